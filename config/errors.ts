@@ -1,0 +1,25 @@
+import { closest, distance } from 'fastest-levenshtein'
+
+export type Fault = 'invalid' | 'unauthenticated' | 'forbidden' | 'not_found' | 'conflict' | 'too_large' | 'unavailable'
+
+/** A failure whose message gives the user its cause and remedy. It is shown as it is, without a stack. */
+export class UserError extends Error {
+  readonly fault: Fault
+
+  constructor(message: string, fault: Fault = 'invalid') {
+    super(message)
+    this.fault = fault
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+/** ` Did you mean "x"?` for a near miss, else nothing. */
+export function didYouMean(typed: string, known: readonly string[]): string {
+  if (known.length === 0) return ''
+  const lowered = typed.toLowerCase()
+  const nearest = closest(lowered, known)
+  return distance(lowered, nearest) <= Math.max(2, typed.length / 3) ? ` Did you mean "${nearest}"?` : ''
+}
