@@ -2,11 +2,15 @@ import { z } from 'zod'
 import { didYouMean } from '../errors.ts'
 import { text } from '../fields.ts'
 
+const AREA_AND_CITY = /^(Africa|America|Asia|Atlantic|Europe|Pacific)(\/[A-Z][a-z]+)+$/
+
 const timezone = text.transform((typed, context) => {
   try {
     // ClickHouse needs the zone's own letter case, and knows no bare offsets.
     const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: typed }).resolvedOptions()
-    if (/^[a-z]/i.test(timeZone)) return timeZone
+    // Intl answers some current names with their former ones: Asia/Calcutta for Asia/Kolkata.
+    const isRenamed = timeZone.toLowerCase() !== typed.toLowerCase() && AREA_AND_CITY.test(typed)
+    if (/^[a-z]/i.test(timeZone)) return isRenamed ? typed : timeZone
   } catch {}
   const hint = didYouMean(typed, Intl.supportedValuesOf('timeZone'))
   context.addIssue(`expected an IANA time zone such as Europe/Berlin, not ${JSON.stringify(typed)}.${hint}`)
