@@ -28,13 +28,7 @@ export const LONG_TEXT_BYTES = 128
 
 /** Integers beyond 2^53 are decimal strings. */
 export type AttributeValue =
-  | string
-  | number
-  | boolean
-  | null
-  | LongText
-  | AttributeValue[]
-  | { [key: string]: AttributeValue }
+  string | number | boolean | null | LongText | AttributeValue[] | { [key: string]: AttributeValue }
 
 /** Parallel arrays rather than a map: the dialects read them in one pass. */
 export interface Attributes {

@@ -1,0 +1,135 @@
+import { type SourceRecord, type Splitter, unreadableRecord } from './batch.ts'
+import { decodeJsonRecord } from './json-record.ts'
+import {
+  CLOSE_LIST,
+  CLOSE_OBJECT,
+  COMMA,
+  NEWLINE,
+  OPEN_LIST,
+  OPEN_OBJECT,
+  type Scan,
+  SPACE,
+  scanObject,
+} from './json-scan.ts'
+import { MAX_JSON_DEPTH, MAX_RECORD_BYTES, MIB } from './limits.ts'
+import { isOtherLogText } from './plain/step-log.ts'
+
+/** How much of a record's start is looked at to tell what it is. */
+const PEEK_BYTES = 512
+const BOM = 0xefbbbf
+const LIST_START = /^\[\s*(?:[[{\]]|$)/
+const INDENTED_START = /^\{[ \t\r]*\n/
+const ENVELOPE_START = /^\{\s*"resource(?:S|_s)pans"\s*:\s*(?=\[)/
+const ANY_INDENT = Number.POSITIVE_INFINITY
+
+/**
+ * Cuts JSON text into its outermost objects, whether they stand one a line, span many lines or sit in a list.
+ * After damage it resumes at the next line, or for indented JSON at the next object that is indented no further.
+ */
+export class JsonSplitter implements Splitter {
+  consumed = 0
+  readonly #wholeDocumentBytes: number
+  #line = 1
+  // Both are offsets into the current window, and can lie before it.
+  #lineStart = 0
+  /** Text up to here was once taken for part of a broken record. It is read warily, so that no byte is read thrice. */
+  #waryUntil = 0
+  #openLists = 0
+  /** The last record's indentation, if it was spread over lines. */
+  #indent = ANY_INDENT
+  #skipping: 'no' | 'line' | 'to sibling' = 'no'
+
+  /** An OTLP document above `wholeDocumentBytes` is read by its `resourceSpans`. */
+  constructor(wholeDocumentBytes: number) {
+    this.#wholeDocumentBytes = wholeDocumentBytes
+  }
+
+  *split(window: Buffer, isLast: boolean): Iterable<SourceRecord> {
+    this.#lineStart -= this.consumed
+    this.#waryUntil -= this.consumed
+    this.consumed = 0
+    const stop = isLast ? window.length : window.length - PEEK_BYTES
+    while (this.#seekRecord(window, stop)) {
+      const start = this.consumed
+      const record = window[start] === OPEN_OBJECT ? this.#takeObject(window, isLast) : this.#takeOther(window)
+      if (record) yield record
+      else if (this.consumed === start) return
+    }
+    if (isLast && this.#openLists > 0) yield unreadableRecord(this.#line, 'the JSON is cut off: a list is never closed')
+  }
+
+  /** Moves past what stands between records. False when the window holds no further one. */
+  #seekRecord(window: Buffer, stop: number): boolean {
+    let at = this.consumed
+    for (; at < stop; at++) {
+      const byte = window[at] as number
+      if (byte === NEWLINE) {
+        this.#line++
+        this.#lineStart = at + 1
+        if (this.#skipping === 'line') this.#skipping = this.#indent === ANY_INDENT ? 'no' : 'to sibling'
+      } else if (byte <= SPACE || this.#skipping === 'line') continue
+      else if (this.#skipping === 'to sibling') {
+        this.#skipping = byte === OPEN_OBJECT && at - this.#lineStart <= this.#indent ? 'no' : 'line'
+        if (this.#skipping === 'no') break
+      } else if (byte === CLOSE_LIST) this.#openLists = Math.max(0, this.#openLists - 1)
+      else if (byte === 0xef && at + 3 <= window.length && window.readUIntBE(at, 3) === BOM) at += 2
+      else if (byte !== COMMA && byte !== CLOSE_OBJECT) break
+    }
+    this.consumed = at
+    return at < stop
+  }
+
+  #takeObject(window: Buffer, isLast: boolean): SourceRecord | undefined {
+    const start = this.consumed
+    const line = this.#line
+    const head = window.toString('latin1', start, start + PEEK_BYTES)
+    const envelope = ENVELOPE_START.exec(head)?.[0]
+    const limit = start + (envelope ? this.#wholeDocumentBytes : MAX_RECORD_BYTES)
+    this.#indent = INDENTED_START.test(head) ? start - this.#lineStart : ANY_INDENT
+    const scan = scanObject(window, start, Math.min(limit, window.length), start < this.#waryUntil ? this.#indent : -1)
+
+    if (scan.outcome === 'closed') {
+      this.#advance(scan)
+      return {
+        line,
+        decode(batch) {
+          batch.countValues(scan.values)
+          decodeJsonRecord(window.toString('utf8', start, scan.end), scan.hasLongNumber, line, batch)
+        },
+      }
+    }
+    if (scan.outcome === 'too deep') return this.#skip(`the JSON is nested more than ${MAX_JSON_DEPTH} deep`, scan.end)
+    if (scan.outcome === 'broken' || (isLast && window.length < limit))
+      return this.#skip('the JSON record is cut off, or lacks a quote or a bracket', scan.end)
+    if (window.length < limit) return undefined
+    if (!envelope) return this.#skip(`the record is cut off, or is larger than ${MAX_RECORD_BYTES / MIB} MiB`, scan.end)
+    this.#advance(scanObject(window, start, start + envelope.length, -1))
+    return undefined
+  }
+
+  #takeOther(window: Buffer): SourceRecord | undefined {
+    const head = window.toString('latin1', this.consumed, this.consumed + PEEK_BYTES)
+    if (LIST_START.test(head)) {
+      this.consumed++
+      return ++this.#openLists > MAX_JSON_DEPTH
+        ? this.#skip(`the JSON is nested more than ${MAX_JSON_DEPTH} deep`, 0)
+        : undefined
+    }
+    const record = this.#skip('expected a JSON object, which starts with "{"', 0)
+    return isOtherLogText(head.split('\n', 1)[0] ?? '') ? undefined : record
+  }
+
+  #advance(scan: Scan): void {
+    this.consumed = scan.end
+    this.#line += scan.newlines
+    if (scan.newlines > 0) this.#lineStart = scan.lineStart
+  }
+
+  #skip(cause: string, readUntil: number): SourceRecord {
+    this.#waryUntil = Math.max(this.#waryUntil, readUntil - 1)
+    this.#skipping = 'line'
+    this.#openLists = 0
+    this.consumed++
+    return unreadableRecord(this.#line, cause)
+  }
+}
