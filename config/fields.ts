@@ -19,8 +19,18 @@ export const decimal = decimalWith(/^\$\s*/, 'a number of zero or more, written 
 /** `15` or `15%`, as an exact decimal string ('15'). It may be above 100. */
 export const percentage = decimalWith(/\s*%$/, 'a percentage of zero or more, written like 15 or 12.5%')
 
-/** A calendar day, as YYYY-MM-DD. */
-export const date = z.iso.date('expected a date written like 2026-09-01')
+const DATE_EXPECTED = 'expected a date with the year first, written like 2026-09-01'
+
+/** A calendar day, as YYYY-MM-DD. Any year-first spelling is read; others could be day or month first. */
+export const date = z
+  .string(DATE_EXPECTED)
+  .transform((typed) =>
+    typed
+      .trim()
+      .replace(/[/.]/g, '-')
+      .replace(/-(\d)\b/g, '-0$1'),
+  )
+  .pipe(z.iso.date(DATE_EXPECTED))
 
 export const text = z.string().trim().min(1, 'expected some text')
 

@@ -4,35 +4,56 @@ import { messageOf, UserError } from './errors.ts'
 import { plainMessage, problemsOf } from './issues.ts'
 import { type Settings, settingsSchema } from './settings.ts'
 
-const MAX_CHARACTERS = 2_000_000
+const MAX_CHARACTERS = 1_000_000
 const MAX_PROBLEMS_SHOWN = 10
 
 /** Reads the YAML settings file. Each problem is reported as `file:line: key: cause`. */
 export function parseSettings(text: string, fileName: string): Settings {
   if (text.length > MAX_CHARACTERS) {
-    throw new UserError(`${fileName} is over 2 MB, the limit for a settings file. Is it the right file?`, 'too_large')
+    throw new UserError(`${fileName} is over 1 MB, the limit for a settings file. Is it the right file?`, 'too_large')
   }
   const lineCounter = new LineCounter()
-  // The core schema leaves an unquoted date as text.
-  const document = parseDocument(text, { lineCounter, schema: 'core', merge: true, prettyErrors: false })
+  // The parser takes neither a lone CR as a line's end nor a pasted no-break space as a space.
+  const source = text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ')
+  // The core schema leaves an unquoted date as text. The parser's own check for repeated keys is quadratic.
+  const options = { lineCounter, schema: 'core', merge: true, prettyErrors: false, uniqueKeys: false }
+  const document = parseDocument(source, options)
   const place = (offset: number): string => `${fileName}:${lineCounter.linePos(offset).line}`
 
   const [syntaxError] = document.errors
   if (syntaxError) throw new UserError(`${place(syntaxError.pos[0])}: not valid YAML: ${syntaxError.message}.`)
-  visit(document, {
-    Alias(_, alias) {
-      if (alias.resolve(document)) return
-      throw new UserError(`${place(alias.range?.[0] ?? 0)}: put quotes around *${alias.source}, as it starts with *.`)
-    },
-  })
+  checkNames(document, place)
 
   const result = settingsSchema.safeParse(valuesOf(document, fileName), { error: plainMessage, reportInput: true })
   if (result.success) return result.data
   const lines = result.error.issues
     .flatMap((issue) => problemsOf(issue))
     .slice(0, MAX_PROBLEMS_SHOWN)
-    .map(({ path, message }) => `${place(offsetOf(document, path))}: ${keyName(path)}: ${message}`)
+    .map((problem) => ({ ...problem, offset: offsetOf(document, problem.path) }))
+    .sort((a, b) => a.offset - b.offset)
+    .map(({ offset, path, message }) => `${place(offset)}: ${keyName(path)}: ${message}`)
   throw new UserError(lines.join('\n'))
+}
+
+/** Refuses a key given twice, and a pattern such as `*-mini` that YAML takes for a reference. */
+function checkNames(document: Document, place: (offset: number) => string): void {
+  const anchors = new Set<string | undefined>()
+  visit(document, {
+    Node(_, node) {
+      anchors.add(node.anchor)
+      if (!isMap(node)) return
+      const seen = new Set<string>()
+      for (const key of node.items.map((pair) => pair.key).filter(isScalar)) {
+        const name = keyName([String(key)])
+        if (seen.has(name)) throw new UserError(`${place(key.range?.[0] ?? 0)}: ${name} is given twice. Keep one.`)
+        seen.add(name)
+      }
+    },
+    Alias(_, { source, range }) {
+      if (anchors.has(source)) return
+      throw new UserError(`${place(range?.[0] ?? 0)}: put quotes around *${source}, as it starts with *.`)
+    },
+  })
 }
 
 function valuesOf(document: Document, fileName: string): unknown {

@@ -63,6 +63,9 @@ const provider = z.object({
   models: z.array(entry),
 })
 
+/** Parsing with it leaves an entry's rates alone, in one key order. */
+export const entryRatesSchema = entry.pick({ id: true, prices: true, price_variants: true })
+
 export const providersSchema = z
   .array(provider, 'expected a list of providers')
   .refine((providers) => providers.some(({ models }) => models.length > 0), 'it lists no models')

@@ -115,7 +115,7 @@ function ratesOf(prices: EntryPrices, contextAbove: number): Rates {
 }
 
 /** Most entries without rates are free, but some are only retired or unresearched. */
-function isPlainlyFree({ id, price_comments }: Entry): boolean {
+export function isPlainlyFree({ id, price_comments }: Entry): boolean {
   return /:free$|^moderation$/.test(id) || /free of charge|included in the subscription/i.test(price_comments ?? '')
 }
 

@@ -37,7 +37,8 @@ export function parseName(sent: string, providerOf: (prefix: string) => string):
   let route = ''
   const spellings = [bare]
   for (;;) {
-    const prefix = /^([\w-]+)[/:]./.exec(bare)?.[1]
+    // `openai:gpt-4o` has a prefix; `mistral:7b` and `mistral:latest` have a tag.
+    const prefix = /^([\w-]+)(?:\/.|:[a-z]+[-.\d])/.exec(bare)?.[1]
     if (!prefix || ORGANISATION.test(prefix)) break
     const provider = providerOf(prefix)
     if (!provider && !NEUTRAL_PREFIX.test(prefix)) break

@@ -1,8 +1,10 @@
 import { LRUCache } from 'lru-cache'
 import type { Settings } from '../config/settings.ts'
 import type { Catalogue } from './catalogue.ts'
+import { type Entry, entryRatesSchema } from './catalogue-schema.ts'
 import { digest, PRICING_RULES_VERSION, priceBookFingerprint } from './fingerprint.ts'
 import { createIdentifier, type Identity } from './identify.ts'
+import { isPlainlyFree } from './list-prices.ts'
 import { chargeAt } from './rate-card.ts'
 import { createTariff, type Tariff } from './tariff.ts'
 import { createToolCharger } from './tool-prices.ts'
@@ -25,11 +27,15 @@ export function createPriceBook(catalogue: Catalogue, settings: Settings): Price
     max: MAX_SPELLINGS,
     memoMethod: (_fingerprint, _stale, { context }) => createCharger(context),
   })
+  const entryDigests = new LRUCache<Entry, string>({
+    max: MAX_SPELLINGS,
+    memoMethod: (entry) => digest([entryRatesSchema.parse(entry), isPlainlyFree(entry)]),
+  })
 
   function createModel(identity: Identity): Model {
     const { name, provider, sentName, listing, rules } = identity
     const entry = listing?.entry
-    const listed = entry && [listing.listedBy, entry.id, entry.prices, entry.price_variants]
+    const listed = entry && [listing.listedBy, entryDigests.memo(entry)]
     const fingerprint = digest([PRICING_RULES_VERSION, name, provider, listed, rules])
     const mayHavePrice = entry || rules.some(({ rates }) => rates)
     const charge = mayHavePrice ? chargers.memo(fingerprint, { context: identity }) : noCharge
