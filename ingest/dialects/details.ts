@@ -16,7 +16,7 @@ function add(details: string[], key: DetailKey, text: string, length = SUMMARY_L
 
 export function detailsOf(facts: Facts): string[] {
   const details: string[] = []
-  add(details, 'error_type', facts.errorType)
+  add(details, 'error_type', facts.errorType.includes(' ') ? errorClassIn(facts.errorType) : facts.errorType)
   add(details, 'exit_code', textOf(facts.exitCode))
   add(details, 'tool_input_summary', textOf(facts.toolInputSummary))
   add(details, 'tool_result_summary', textOf(facts.toolResultSummary))
@@ -31,6 +31,11 @@ export function detailsOf(facts: Facts): string[] {
 export function addPreviews(details: string[], input: AttributeValue, output: AttributeValue): void {
   add(details, 'input_preview', contentText(input))
   add(details, 'output_preview', contentText(output))
+}
+
+/** Some applications give a whole message as the type, and a message can quote a prompt. */
+function errorClassIn(message: string): string {
+  return /^([\w.]+):/.exec(message)?.[1] ?? 'error'
 }
 
 function sizeText(value: AttributeValue): string {

@@ -88,4 +88,10 @@ export class Facts implements Convention, Record<TextField, string> {
 
   /** Key, value, key, value: the labels and tags. */
   pairs: string[] = []
+
+  /** Takes the number that a name such as `step 2` ends in as the step's index, unless the application gave one. */
+  numberStep(name: string): void {
+    const index = /\d{1,9}$/.exec(name)?.[0]
+    if (index !== undefined && !this.pairs.includes('step.index')) this.pairs.push('step.index', index)
+  }
 }

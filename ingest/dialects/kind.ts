@@ -48,9 +48,11 @@ export function setRole(facts: Facts, word: string): void {
   const role = roleOf(word)
   facts.kind = role.kind
   facts.operation = role.operation
+  facts.isPlainStep = false
 }
 
 const RUN_NAME = /(^|[^a-z])(agent|run|workflow|chain|crew|session|pipeline|graph)([^a-z]|$)/i
+const TOOL_NAME = /^(?:(?:call|run|execute)[ _])?tool(?: call)?: *(\S+)$/i
 const CALL_NAME = /step|llm|chat|completion|generat|model|embed/i
 
 /** The last word on the kind: the library's, else what the span's contents suggest. */
@@ -59,11 +61,14 @@ export function settleKind(facts: Facts, name: string): SpanKind {
   const spent = hasTokens(facts.counts) && (hasModel || facts.cost !== null)
   if (facts.kind !== null) return facts.isPlainStep && spent ? 'call' : facts.kind
   if (hasModel && facts.responseId !== '') return 'call'
-  if (!hasModel && !hasTokens(facts.counts)) return facts.tool === '' ? 'other' : 'tool'
+  if (!hasModel && !hasTokens(facts.counts)) {
+    facts.tool ||= TOOL_NAME.exec(name)?.[1] ?? ''
+    return facts.tool === '' ? 'other' : 'tool'
+  }
   if (facts.statedKind === '' && RUN_NAME.test(name) && !CALL_NAME.test(name)) return 'agent'
   if (spent) return 'call'
   if (facts.tool !== '') return 'tool'
-  return hasModel && facts.provider !== '' && facts.operation === '' ? 'call' : 'other'
+  return hasModel && facts.provider !== '' && facts.statedKind === '' ? 'call' : 'other'
 }
 
 export function operationOf(facts: Facts, kind: SpanKind): string {

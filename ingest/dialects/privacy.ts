@@ -10,7 +10,7 @@ const CREDENTIAL_KEY =
   /(^|_)(authorization|secrets?|password|passwd|passphrase|cookies?|credentials?|bearer|jwt)(_|$)|(^|_)(token|auth|pwd|dsn|signature|connection_string|(api|access|private|signing|license|subscription|master|encryption)_?(keys?|token)(_value)?)$/
 const HEADER_KEY = /(^|_)headers?(_|$)/
 const CONTENT_KEY =
-  /(^|_)(prompts?|completions?|messages?|msg|contents?|inputs?|outputs?|results?|responses?|reply|args|kwargs|arguments?|params|parameters|query|queries|question|answer|text|body|payload|statement|sql|command|instructions?|description|documents?|chunks?|thoughts?|thinking|reasoning|transcript|history|summary|preview|observation|stdout|stderr|stack|stacktrace|traceback|exception|error|events)(_|$)/
+  /(^|_)(prompts?|completions?|messages?|msg|contents?|inputs?|outputs?|results?|responses?|reply|requests?|utterance|goal|backstory|args|kwargs|arguments?|params|parameters|query|queries|question|answer|text|body|payload|statement|sql|command|instructions?|description|documents?|chunks?|thoughts?|thinking|reasoning|transcript|history|summary|preview|observation|stdout|stderr|stack|stacktrace|traceback|exception|error|events)(_|$)/
 /** `prompt_name` and `query_type` describe content without holding any. */
 const DESCRIBING_KEY = /_(version|id|name|type|kind|format|language|category|class|variant|mode|source|channel|effort)$/
 const LIST_ITEM_KEY = /\.\d+(\.|$)/
@@ -34,7 +34,7 @@ const CREDENTIAL_VALUE = new RegExp(
   [
     /\b[Bb]earer\s+[\w.~+/=-]{6,}/,
     /\bBasic (?=\S*[\d=])[A-Za-z\d+/]{10,}=*/,
-    /\b[sr]k[-_](?:(?:proj|ant|or|lf|live|test|svcacct|admin)[-_][\w-]+|[A-Za-z\d]{16,}|(?=[A-Za-z]*\d)[A-Za-z\d]{6,})/,
+    /\b[sr]k[-_](?:(?:proj|ant|or|lf|live|test|svcacct|admin)[-_][\w-]+|[A-Za-z\d]{16,}|(?=[A-Za-z]+\d|\d+[A-Za-z])[A-Za-z\d]{6,})/,
     /\b(?:(?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30,}|(?:gh[pousr]|github_pat|hf|gsk)_\w{20,}|xox[a-z]-[\w-]{10,})/,
     /\beyJ[\w-]{8,}\.[\w.-]{8,}/,
     /:\/\/[^\s/:@]*:[^\s/@]+@/,

@@ -98,18 +98,30 @@ export function readUsageObject(usage: JsonObject, read: CountReader = readCount
   return counts
 }
 
+const NATIVE_CACHE_KEYS = [
+  'cache_read_input_tokens',
+  'cache_creation_input_tokens',
+  'cacheReadInputTokens',
+  'cacheWriteInputTokens',
+]
+const THOUGHT_KEYS = ['thoughtsTokenCount', 'thoughts_token_count', 'thoughtsTokens']
+
 function conventionOf(usage: JsonObject): Convention {
-  const isAnthropic = 'input_tokens' in usage && ('cache_read_input_tokens' in usage || 'cache_creation' in usage)
+  // Gateways add Anthropic's cache keys to an object in OpenAI's style, whose input includes them.
+  const openAiStyle = 'prompt_tokens' in usage || 'input_tokens_details' in usage
   return {
-    cacheOutside:
-      isAnthropic || 'cache_creation_input_tokens' in usage ? !('prompt_tokens' in usage) : isBedrock(usage),
-    reasoningOutside: 'thoughtsTokenCount' in usage || 'thoughts_token_count' in usage || 'thoughtsTokens' in usage,
+    cacheOutside: !openAiStyle && NATIVE_CACHE_KEYS.some((key) => key in usage),
+    reasoningOutside: THOUGHT_KEYS.some((key) => key in usage),
     remainder: null,
   }
 }
 
-function isBedrock(usage: JsonObject): boolean {
-  return 'cacheReadInputTokens' in usage || 'cacheWriteInputTokens' in usage
+/** Gemini bills what its own tools read as input, but counts it apart from the prompt. */
+function addToolUse(counts: Counts, usage: JsonObject): void {
+  const toolUse = usage.toolUsePromptTokenCount ?? usage.tool_use_prompt_token_count
+  if (!isCount(toolUse) || counts.input !== (usage.promptTokenCount ?? usage.prompt_token_count)) return
+  counts.input += toolUse
+  if (counts.uncached !== ABSENT) counts.uncached += toolUse
 }
 
 const DETAILS = (Object.keys(new Counts()) as CountField[]).filter(
@@ -127,6 +139,7 @@ export function addProviderUsage(facts: Facts, object: JsonObject): boolean {
     facts.counts = readUsageObject(object)
     facts.cacheOutside = convention.cacheOutside
     facts.reasoningOutside = convention.reasoningOutside
+    addToolUse(facts.counts, object)
     return true
   }
 
@@ -141,5 +154,6 @@ export function addProviderUsage(facts: Facts, object: JsonObject): boolean {
     if (own.total === ABSENT || sent.reasoning > 0) own.total = sameInput ? sent.total : ABSENT
   }
   for (const field of DETAILS) if (own[field] <= 0) own[field] = Math.max(own[field], sent[field])
+  addToolUse(own, object)
   return true
 }

@@ -9,7 +9,7 @@ const USAGE_KEYS = ['usage', 'usageMetadata', 'usage_metadata', 'tokenUsage', 't
 const USAGE_OR_ID = /[uU]sage|_tokens|"(id|responseId)"/
 /** Signs of something that changes the price and that attributes tend to lack. */
 const PRICED_DETAIL =
-  /(?:[cC]ache\w*|thoughts\w*|(?:reasoning|audio|image|1h_input)_tokens|_requests)["']: ?[1-9]|[tT]ier["']: ?["'](?!standard|default)|_search_call|"(?:AUDIO|IMAGE)"/
+  /(?:(?:[cC]ache|thoughts|toolUse|tool_use_)\w{0,40}|(?:reasoning|audio|image|1h_input)_tokens|_requests)["']: ?[1-9]|[tT]ier["']: ?["'](?!standard|default)|_search_call|"(?:AUDIO|IMAGE)"/
 
 /** Fills what a call's attributes lack from the provider's response. Only fixed places are read, never the completion. */
 export function readResponse(facts: Facts, raw: RawSpan, response: NonNullable<Dialect['response']>): void {

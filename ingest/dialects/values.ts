@@ -54,19 +54,27 @@ export function dig(root: unknown, ...path: (string | number)[]): unknown {
 }
 
 const PYTHON_DICT = /^[[{]+'/
-const PYTHON_TOKEN = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:None|True|False)\b/g
-const PYTHON_CONSTANTS: Record<string, string> = { None: 'null', True: 'true', False: 'false' }
-/** The Python reader is far slower than `JSON.parse`, and the dicts that hold labels and usage are small. */
-const MAX_PYTHON_LENGTH = 65_536
+const PYTHON_TOKEN = /'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|\b(?:None|True|False)\b/g
+const PYTHON_CONSTANTS = new Map([
+  ['None', 'null'],
+  ['True', 'true'],
+  ['False', 'false'],
+])
+
+/** JSON5 reads Python's strings, but slowly, so it gets only those with escapes or quotes in them. */
+function pythonToJson(token: string): string {
+  return (
+    PYTHON_CONSTANTS.get(token) ??
+    (/["\\]/.test(token) ? JSON.stringify(JSON5.parse(token)) : token.replaceAll("'", '"'))
+  )
+}
 
 /** A structured value, or one written as JSON or as a Python repr. Exporters truncate long text, so bad text is no error. */
 export function structured(value: unknown): unknown {
   if (typeof value !== 'string' && !(value instanceof LongText)) return value
   const text = value.toString()
   try {
-    if (!PYTHON_DICT.test(text)) return JSON.parse(text)
-    if (text.length > MAX_PYTHON_LENGTH) return undefined
-    return JSON5.parse(text.replace(PYTHON_TOKEN, (token) => PYTHON_CONSTANTS[token] ?? token))
+    return JSON.parse(PYTHON_DICT.test(text) ? text.replace(PYTHON_TOKEN, pythonToJson) : text)
   } catch {
     return undefined
   }

@@ -13,6 +13,7 @@ const roleOf = memoize((operationId) => {
 
 /** Vercel's AI SDK: the `ai.*` spans of versions 5 to 7, and what version 7 adds to GenAI spans. */
 export const aiSdk: Dialect = {
+  scope: /^gen_ai$/,
   marks: /^ai\.(operationId|response\.providerMetadata)$/,
   fields: {
     requestModel: ['ai.model.id'],
@@ -45,6 +46,7 @@ export const aiSdk: Dialect = {
     bodies: (byProvider) => (isObject(byProvider) ? Object.values(byProvider) : []),
   },
   refine(facts, raw) {
+    if (facts.operation === 'agent_step') facts.numberStep(raw.name)
     const operationId = textOf(attribute(raw.attributes, 'ai.operationId'))
     if (operationId === '') return
     setRole(facts, roleOf(operationId))

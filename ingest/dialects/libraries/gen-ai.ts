@@ -1,9 +1,11 @@
 import type { Dialect } from '../dialect.ts'
+import { attribute, textOf } from '../values.ts'
 
 const usage = (...names: string[]): string[] => names.map((name) => `gen_ai.usage.${name}`)
 
 /** OpenTelemetry's GenAI conventions, in old, new and borrowed spellings. Input includes the cache. */
 export const genAi: Dialect = {
+  marks: /^gen_ai\.usage\.cost\.currency$/,
   fields: {
     statedKind: ['gen_ai.operation.name'],
     requestModel: ['gen_ai.request.model'],
@@ -74,4 +76,7 @@ export const genAi: Dialect = {
   },
   renames: { 'gen_ai.workflow.name': 'workflow.name' },
   bookkeeping: /^(gen_ai|openai)\./,
+  refine(facts, { attributes }) {
+    if (textOf(attribute(attributes, 'gen_ai.usage.cost.currency')).toUpperCase() !== 'USD') facts.cost = null
+  },
 }

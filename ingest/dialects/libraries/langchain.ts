@@ -18,12 +18,17 @@ export const langChain: Dialect = {
   renames: { langgraph_step: 'step.index', thread_id: 'gen_ai.conversation.id' },
   bookkeeping: /^(ls_|lc_|langgraph_|__pregel)/,
   refine(facts, { name }) {
+    if (facts.kind === 'agent' && name === 'agent' && facts.step === name) {
+      // A node of that name is the model's turn, which carriers mistake for an agent.
+      setRole(facts, 'chain')
+      facts.agent = ''
+    }
     if (isAgentRoot(facts, name)) {
       setRole(facts, 'invoke_agent')
       facts.agent = facts.step === '' ? facts.graphAgent : name
     } else if (!facts.graphPath.includes('|')) {
       // In a nested graph the name can be the outer agent's, so there the graph's root span is left to say.
-      facts.agent = facts.graphAgent || facts.agent
+      facts.agent ||= facts.graphAgent
     }
   },
 }

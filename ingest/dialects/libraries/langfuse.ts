@@ -71,7 +71,7 @@ function readBuckets(facts: Facts, usage: JsonObject): void {
   }
   const disjoint = counts.total !== sum(counts.input, counts.output)
   facts.counts = counts
-  facts.cacheOutside = disjoint
+  facts.cacheOutside = disjoint && counts.total !== sum(counts.input, counts.output, counts.reasoning)
   facts.reasoningOutside = disjoint
   if (!disjoint) return
   const input = sum(counts.input, counts.inputAudio, counts.inputImage)

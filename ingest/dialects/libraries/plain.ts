@@ -8,7 +8,6 @@ const llm = (...names: string[]): string[] => names.flatMap((name) => [`llm.${na
 const CACHE_READ = llm('cache_read_tokens', 'cache_read_input_tokens')
 const CACHE_WRITE = llm('cache_creation_tokens', 'cache_write_tokens', 'cache_creation_input_tokens')
 const STEP_TYPE = spelled('step.type')
-const TOOL_SPAN_NAME = /^(?:(?:call|run|execute)[ _])?tool(?: call)?: *(\S+)$/i
 
 /** The keys for agents that are instrumented by hand. Token counts are disjoint. */
 export const plain: Dialect = {
@@ -52,10 +51,10 @@ export const plain: Dialect = {
   },
   metadataPrefixes: ['metadata.'],
   bookkeeping: /^(level|event|total_spans)$/,
-  refine(facts, { name, attributes }) {
+  refine(facts, { attributes }) {
     const has = (key: string): boolean => attribute(attributes, key) !== undefined
-    facts.isPlainStep = facts.statedKind === '' || STEP_TYPE.some(has)
-    if (facts.kind === null) facts.tool ||= TOOL_SPAN_NAME.exec(name)?.[1] ?? ''
+    facts.isPlainStep =
+      facts.statedKind === '' || STEP_TYPE.some((key) => attribute(attributes, key) === facts.statedKind)
     // `cached_tokens` and the GenAI input count belong to conventions in which the input includes the cache.
     if (facts.counts.cacheRead > 0 || facts.counts.cacheWrite > 0) {
       facts.cacheOutside = (CACHE_READ.some(has) || CACHE_WRITE.some(has)) && !has('gen_ai.usage.input_tokens')
