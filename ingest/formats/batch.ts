@@ -17,6 +17,10 @@ export function causeOf(thrown: unknown): string {
   throw thrown
 }
 
+export function describe({ line, cause }: Problem): string {
+  return line ? `line ${line}: ${cause}` : cause
+}
+
 export function checkValueDepth(depth: number): void {
   if (depth > MAX_VALUE_DEPTH) throw new Unreadable(`an attribute is nested more than ${MAX_VALUE_DEPTH} deep`)
 }
@@ -31,6 +35,8 @@ export class Batch implements Decoded {
   readonly problems: Problem[] = []
   /** Whether any of the input was in a known format, even if it gave no span. */
   recognised = false
+  /** Whether lines of a log that are not steps were passed over. */
+  hasLogLines = false
   readonly #quota: Quota
   #values = 0
 
@@ -47,8 +53,7 @@ export class Batch implements Decoded {
     const [first] = this.problems
     if (first && this.problems.length === this.#quota.problems) {
       const { of, problems } = this.#quota
-      const place = first.line ? `line ${first.line}: ` : ''
-      throw new UserError(`The ${of} has more than ${problems} unreadable parts. The first: ${place}${first.cause}`)
+      throw new UserError(`The ${of} has more than ${problems} unreadable parts. The first: ${describe(first)}`)
     }
     this.problems.push({ line, cause })
   }

@@ -1,7 +1,7 @@
 import { Unreadable } from './batch.ts'
 import { quote } from './json-values.ts'
+import { MAX_ID_LENGTH } from './limits.ts'
 
-const MAX_ID_LENGTH = 256
 const LOWER_HEX = /^0*[1-9a-f][0-9a-f]*$/
 const ZEROS = /^0*$/
 const PREFIXED_HEX = /^0x[0-9a-f]+$/

@@ -23,9 +23,10 @@ export function decodeJsonRecord(text: string, hasLongNumber: boolean, line: num
   }
   try {
     const format = FORMATS.find((candidate) => candidate.recognises(record))
-    format?.read(record, line, batch)
     if (format || Object.keys(record).length === 0) batch.recognised = true
-    else if (!isOtherLogRecord(record)) throw unknownShape(record)
+    else if (isOtherLogRecord(record)) batch.hasLogLines = true
+    else throw unknownShape(record)
+    format?.read(record, line, batch)
   } catch (thrown) {
     batch.reject(line, causeOf(thrown))
   }
@@ -49,6 +50,6 @@ function unknownShape(record: JsonObject): Unreadable {
     return new Unreadable('this is OTLP logs or metrics, and only traces are read')
   const keys = Object.keys(record).slice(0, 5).map(quote).join(', ')
   return new Unreadable(
-    `a record with the keys ${keys} is in no known format. Expected resourceSpans (OTLP), span_id and start_time (a span), agent_run_id and step_index (a step), or spans_detail (a trace)`,
+    `a record with the keys ${keys} is in no known format. Expected a list of resourceSpans (OTLP), span_id and start_time (a span), agent_run_id and step_index (a step), or spans_detail (a trace)`,
   )
 }

@@ -1,9 +1,9 @@
 import { MAX_JSON_DEPTH } from './limits.ts'
 
 export const NEWLINE = 0x0a
-export const SPACE = 0x20
+const SPACE = 0x20
 export const COMMA = 0x2c
-export const OPEN_LIST = 0x5b
+const OPEN_LIST = 0x5b
 export const CLOSE_LIST = 0x5d
 export const OPEN_OBJECT = 0x7b
 export const CLOSE_OBJECT = 0x7d
@@ -13,6 +13,9 @@ const BACKSLASH = 0x5c
 const ZERO = 0x30
 const NINE = 0x39
 const SAFE_DIGITS = 15
+
+/** The open bracket at each depth. */
+const brackets = new Uint8Array(MAX_JSON_DEPTH + 1)
 
 export interface Scan {
   outcome: 'closed' | 'unfinished' | 'broken' | 'too deep'
@@ -64,8 +67,7 @@ export function scanObject(bytes: Buffer, start: number, stop: number, siblingIn
       }
     } else if (byte === COMMA) values++
     else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
-      const misplaced = previous !== COMMA && previous !== COLON && previous !== OPEN_LIST
-      if (startsLine && (misplaced || at - 1 - lineStart <= siblingIndent)) {
+      if (startsLine && (at - 1 - lineStart <= siblingIndent || !expectsValue(previous, depth))) {
         outcome = 'broken'
         break
       }
@@ -74,6 +76,7 @@ export function scanObject(bytes: Buffer, start: number, stop: number, siblingIn
         outcome = 'too deep'
         break
       }
+      brackets[depth] = byte
     } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) {
       if (--depth === 0) {
         outcome = 'closed'
@@ -87,4 +90,8 @@ export function scanObject(bytes: Buffer, start: number, stop: number, siblingIn
     startsLine = false
   }
   return { outcome, end: at, newlines, lineStart, values, hasLongNumber }
+}
+
+function expectsValue(previous: number, depth: number): boolean {
+  return previous === COLON || previous === OPEN_LIST || (previous === COMMA && brackets[depth] === OPEN_LIST)
 }

@@ -10,6 +10,8 @@ export const MAX_VALUE_DEPTH = 64
 export const MAX_JSON_DEPTH = 512
 /** Libraries that flatten a conversation write several attributes for each message. */
 export const MAX_ATTRIBUTES_PER_SPAN = 16_384
+/** Characters of a trace or span id. */
+export const MAX_ID_LENGTH = 256
 /** Later events are not read. */
 export const MAX_EVENTS_PER_SPAN = 1024
 

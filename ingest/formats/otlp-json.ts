@@ -16,7 +16,8 @@ import { nanosToMs } from './times.ts'
 
 // OTLP asks for camelCase, but generic protobuf libraries can write the fields' own names.
 export const otlpRequest: JsonFormat = {
-  recognises: (record) => 'resourceSpans' in record || 'resource_spans' in record,
+  recognises: (record) =>
+    [record.resourceSpans, record.resource_spans].some((list) => list === null || Array.isArray(list)),
   read(record, line, batch) {
     const entries = listOf(record.resourceSpans ?? record.resource_spans, 'resourceSpans')
     readEach(entries, 'resourceSpans', line, batch, (entry, index) =>

@@ -7,14 +7,14 @@ const MAX_HELD_PROBLEMS = 100
 /** Regroups a file's records into pieces. Problems wait for the first span: a file of another kind gets only one. */
 export class Pieces {
   #piece: Decoded = { spans: [], problems: [] }
-  #hasRecords = false
+  #hasLogLines = false
   #recognised = false
   #hasSpans = false
   #unlisted = 0
   #firstUnlistedLine = 0;
 
   *add(batch: Batch): Iterable<Decoded> {
-    this.#hasRecords = true
+    this.#hasLogLines ||= batch.hasLogLines
     this.#recognised ||= batch.recognised
     if (!this.#hasSpans && batch.spans.length > 0) {
       this.#hasSpans = true
@@ -38,7 +38,7 @@ export class Pieces {
   /** `damage` is a fault of the file's compression. */
   *finish(damage: string | undefined): Iterable<Decoded> {
     const piece = this.#piece
-    const isForeign = !this.#recognised && !this.#hasSpans && this.#hasRecords
+    const isForeign = !this.#recognised && (piece.problems.length > 0 || this.#hasLogLines)
     if (isForeign) piece.problems = damage ? [] : [foreignFile(piece.problems)]
     else this.#countUnlisted()
     if (damage) piece.problems.push({ line: 0, cause: damage })

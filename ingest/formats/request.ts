@@ -1,9 +1,9 @@
 import { UserError } from '../../config/errors.ts'
-import { Batch, causeOf } from './batch.ts'
+import { Batch, causeOf, describe } from './batch.ts'
 import { JsonSplitter } from './json-splitter.ts'
 import { MAX_REQUEST_BYTES, MIB, REQUEST_QUOTA } from './limits.ts'
 import { decodeProtobuf } from './otlp-protobuf.ts'
-import type { Decoded } from './raw-span.ts'
+import type { Decoded, Problem } from './raw-span.ts'
 
 export type Encoding = 'protobuf' | 'json'
 
@@ -12,23 +12,18 @@ export function decodeRequest(body: Buffer, encoding: Encoding): Decoded {
   if (body.length > MAX_REQUEST_BYTES)
     throw new UserError(`The request is larger than ${MAX_REQUEST_BYTES / MIB} MiB. Use smaller batches.`, 'too_large')
   const batch = new Batch(REQUEST_QUOTA)
-  if (encoding === 'json') {
-    for (const record of new JsonSplitter(MAX_REQUEST_BYTES).split(body, true)) record.decode(batch)
-  } else {
-    try {
-      decodeProtobuf(body, 0, batch)
-    } catch (thrown) {
-      batch.reject(0, causeOf(thrown))
-    }
+  try {
+    if (encoding === 'protobuf') decodeProtobuf(body, 0, batch)
+    else for (const record of new JsonSplitter(MAX_REQUEST_BYTES).split(body, true)) record.decode(batch)
+  } catch (thrown) {
+    throw undecodable(encoding, { line: 0, cause: causeOf(thrown) })
   }
-
-  const { spans, problems, recognised } = batch
-  const [first] = problems
-  if (first && !recognised) {
-    const place = first.line ? `line ${first.line}: ` : ''
-    throw new UserError(
-      `The body cannot be read as ${encoding === 'json' ? 'JSON' : 'OTLP protobuf'} spans: ${place}${first.cause}.`,
-    )
-  }
+  const { spans, problems } = batch
+  if (problems[0] && !batch.recognised) throw undecodable(encoding, problems[0])
   return { spans, problems }
+}
+
+function undecodable(encoding: Encoding, problem: Problem): UserError {
+  const format = encoding === 'json' ? 'JSON' : 'OTLP protobuf'
+  return new UserError(`The body cannot be read as ${format} spans: ${describe(problem)}.`)
 }

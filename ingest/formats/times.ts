@@ -14,7 +14,6 @@ const EPOCH = /^(\d{1,20})(?:\.(\d+))?$/
 const CLOCK =
   /(?:t|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? *([ap]m)? *(?:z|utc|gmt)?(?:([+-])(\d\d?):?(\d\d)?)?(?: utc)?$/i
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i
-const DATE_FORMATS = ['YYYY M D', 'D M YYYY', 'M D YYYY', 'D MMM YYYY', 'MMM D YYYY', 'D MMMM YYYY', 'MMMM D YYYY']
 const REMEDY = 'Write it like 2026-09-15T09:30:00Z'
 
 /** The days that a date can mean. A file names few dates, and strict parsing is slow. */
@@ -24,14 +23,17 @@ const readings = new LRUCache<string, number[]>({
     const words = date
       .replace(WEEKDAY, '')
       .split(/[-/., ]+/)
-      .map((word) => word.replace(/^0(?=\d$)/, ''))
-    const dotted = /^\d+\.\d+\./.test(date)
-    const days = DATE_FORMATS.filter((format) => !(dotted && format === 'M D YYYY'))
-      .map((format) => dayjs.utc(words.join(' '), format, true).valueOf())
-      .filter(Number.isFinite)
-    return [...new Set(days)]
+      .map((word) => word.charAt(0).toUpperCase().replace('0', '') + word.slice(1).toLowerCase())
+    const days = formatsFor(date).map((format) => dayjs.utc(words.join(' '), format, true).valueOf())
+    return [...new Set(days.filter(Number.isFinite))]
   },
 })
+
+function formatsFor(date: string): string[] {
+  if (/^\d{4}/.test(date)) return ['YYYY M D']
+  if (/[a-z]/i.test(date)) return ['D MMM YYYY', 'MMM D YYYY', 'D MMMM YYYY', 'MMMM D YYYY']
+  return date.includes('.') ? ['D M YYYY'] : ['D M YYYY', 'M D YYYY']
+}
 
 /** Floors nanoseconds by dropping digits, which is exact where division is not. 0 when absent. */
 export function nanosToMs(value: unknown, field: string): number {

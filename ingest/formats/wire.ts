@@ -1,4 +1,5 @@
 import { Unreadable } from './batch.ts'
+import { MAX_ID_LENGTH } from './limits.ts'
 import type { StringCache } from './string-cache.ts'
 
 const VARINT = 0
@@ -94,6 +95,7 @@ export class Wire {
     const start = this.at
     this.at = stop
     if (stop - start === 8) return hex64(this.view.getInt32(start), this.view.getInt32(start + 4))
+    if (stop - start > MAX_ID_LENGTH / 2) throw new Unreadable(`the id at ${this.place(start)} is too long`)
     for (let at = start; at < stop; at++) if (this.body[at] !== 0) return this.body.toString('hex', start, stop)
     return ''
   }

@@ -8,7 +8,7 @@ export const NO_RESOURCE: Attributes = { keys: [], values: [] }
 
 /** The plain dialect's attributes, and the field names that stand for them. */
 const SPELLINGS = {
-  'llm.model': ['llm_model', 'model'],
+  'llm.model': ['llm_model'],
   'llm.input_tokens': ['llm_input_tokens', 'input_tokens'],
   'llm.output_tokens': ['llm_output_tokens', 'output_tokens'],
   'llm.cache_read_tokens': ['llm_cache_read_tokens', 'cache_read_tokens'],
@@ -30,9 +30,8 @@ const SPELLINGS = {
   'agent.id': ['agent_id'],
   'error.type': ['error_type'],
 }
-const ATTRIBUTE_OF = new Map(
-  Object.entries(SPELLINGS).flatMap(([attribute, names]) => names.map((name) => [name, attribute] as const)),
-)
+const KNOWN_NAMES = new Set(Object.values(SPELLINGS).flat())
+const RENAMES = Object.entries(SPELLINGS)
 
 /** Fields that describe the record or the logger, not the work. */
 const PLUMBING = new Set(
@@ -45,11 +44,14 @@ const PLUMBING = new Set(
 export function fieldsOf(record: JsonObject): Fields {
   const fields: Fields = new Map()
   const add = (name: string, value: AttributeValue | undefined): void => {
-    const key = ATTRIBUTE_OF.get(name) ?? name
-    if (value != null && !fields.has(key)) checkAttributeCount(fields.set(key, value).size)
+    if (value != null && !fields.has(name)) checkAttributeCount(fields.set(name, value).size)
   }
   const addAll = ({ keys, values }: Attributes): void => {
     for (const [index, key] of keys.entries()) add(key, values[index])
+  }
+  const rename = (name: string, attribute: string): void => {
+    add(attribute, fields.get(name))
+    fields.delete(name)
   }
 
   addAll(readAttributes(record.attributes))
@@ -57,9 +59,13 @@ export function fieldsOf(record: JsonObject): Fields {
     if (PLUMBING.has(name)) continue
     if (typeof value !== 'object') add(name, value as AttributeValue)
     // A count that is a list or an object must reach validation, not vanish.
-    else if (ATTRIBUTE_OF.has(name)) addAll(readAttributes({ [name]: value }))
+    else if (KNOWN_NAMES.has(name)) addAll(readAttributes({ [name]: value }))
   }
   if (isObject(record.metadata)) addAll(readAttributes(record.metadata))
+
+  for (const [attribute, names] of RENAMES) for (const name of names) if (fields.has(name)) rename(name, attribute)
+  // Without token counts, `model` may as well be a car's.
+  if (fields.has('llm.input_tokens') || fields.has('llm.output_tokens')) rename('model', 'llm.model')
   add('error.type', errorType(record.error) || null)
   return fields
 }
