@@ -10,13 +10,13 @@ import { traceSummary } from './plain/trace-summary.ts'
 const FORMATS: JsonFormat[] = [otlpRequest, otlpResourceSpans, traceSummary, flatSpan, stepLog]
 
 /** A quote after a word character always closes a string, so this never matches inside one. */
-const LONG_INTEGER = /(\w"\s*:\s*)(-?[1-9]\d{15,})(?=\s*[,}])/g
+const ODD_NUMBER = /(\w"\s*:\s*)(-?[1-9]\d{15,}|NaN|-?Infinity)(?=\s*[,}])/g
 
 /** Decodes one JSON object, of any known format, that starts on `line`. */
-export function decodeJsonRecord(text: string, hasLongNumber: boolean, line: number, batch: Batch): void {
+export function decodeJsonRecord(text: string, hasOddNumber: boolean, line: number, batch: Batch): void {
   let record: JsonObject
   try {
-    record = JSON.parse(hasLongNumber ? text.replace(LONG_INTEGER, quoteIfInexact) : text)
+    record = JSON.parse(hasOddNumber ? text.replace(ODD_NUMBER, quoteIfInexact) : text)
   } catch (error) {
     batch.reject(line, syntaxCause(text, line, error))
     return

@@ -12,6 +12,8 @@ const COLON = 0x3a
 const BACKSLASH = 0x5c
 const ZERO = 0x30
 const NINE = 0x39
+const CAPITAL_I = 0x49
+const CAPITAL_N = 0x4e
 const SAFE_DIGITS = 15
 
 /** The open bracket at each depth. */
@@ -25,7 +27,8 @@ export interface Scan {
   lineStart: number
   /** About how many values parsing it would allocate. */
   values: number
-  hasLongNumber: boolean
+  /** Whether it may hold an integer that parsing would round, or the `NaN` or `Infinity` that Python writes. */
+  hasOddNumber: boolean
 }
 
 /**
@@ -40,7 +43,7 @@ export function scanObject(bytes: Buffer, start: number, stop: number, siblingIn
   let newlines = 0
   let lineStart = 0
   let digits = 0
-  let hasLongNumber = false
+  let hasOddNumber = false
   let previous = COMMA
   let startsLine = false
 
@@ -84,12 +87,12 @@ export function scanObject(bytes: Buffer, start: number, stop: number, siblingIn
       }
     } else if (byte >= ZERO && byte <= NINE) {
       digits = previous >= ZERO && previous <= NINE ? digits + 1 : 1
-      if (digits > SAFE_DIGITS) hasLongNumber = true
-    }
+      if (digits > SAFE_DIGITS) hasOddNumber = true
+    } else if (byte === CAPITAL_N || byte === CAPITAL_I) hasOddNumber = true
     previous = byte
     startsLine = false
   }
-  return { outcome, end: at, newlines, lineStart, values, hasLongNumber }
+  return { outcome, end: at, newlines, lineStart, values, hasOddNumber }
 }
 
 function expectsValue(previous: number, depth: number): boolean {

@@ -91,7 +91,7 @@ export class JsonSplitter implements Splitter {
         line,
         decode(batch) {
           batch.countValues(RECORD_WEIGHT + scan.values)
-          decodeJsonRecord(window.toString('utf8', start, scan.end), scan.hasLongNumber, line, batch)
+          decodeJsonRecord(window.toString('utf8', start, scan.end), scan.hasOddNumber, line, batch)
         },
       }
     }

@@ -153,3 +153,13 @@ test('Traccia’s file keeps its scope and resource', () => {
     attributes: { 'llm.usage.prompt_tokens': 4153 },
   })
 })
+
+test('the NaN and Infinity that Python writes do not cost the record', () => {
+  const text = '{"trace_id": "t", "span_id": "s", "attributes": {"score": NaN, "limit": -Infinity, "note": "NaN"}}'
+  expect(decode(text).spans[0].attributes).toEqual({ score: 'NaN', limit: '-Infinity', note: 'NaN' })
+})
+
+test('a summary span whose zeros are text has no usage either', () => {
+  const span = { span_id: 'a', input_tokens: '0', output_tokens: '0', estimated_cost_usd: '0.0' }
+  expect(decode({ trace_id: 't', spans_detail: [span] }).spans[0].attributes).toEqual({})
+})

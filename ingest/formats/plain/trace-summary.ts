@@ -28,7 +28,10 @@ export const traceSummary: JsonFormat = {
 
 /** Such a tracer writes zeros on every span, model call or not. */
 function withoutEmptyUsage(fields: Fields): Fields {
-  const isZero = (key: string): boolean => [undefined, 0, '0'].some((zero) => fields.get(key) === zero)
+  const isZero = (key: string): boolean => {
+    const value = fields.get(key) ?? 0
+    return typeof value !== 'object' && Number(value) === 0
+  }
   if (!fields.get('llm.model') && COUNTS.every(isZero)) for (const key of COUNTS) fields.delete(key)
   if (isZero(COST)) fields.delete(COST)
   return fields
