@@ -1,6 +1,15 @@
 import { closest, distance } from 'fastest-levenshtein'
 
-export type Fault = 'invalid' | 'unauthenticated' | 'forbidden' | 'not_found' | 'conflict' | 'too_large' | 'unavailable'
+export type Fault =
+  | 'invalid'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not_found'
+  | 'conflict'
+  | 'too_large'
+  | 'unsupported'
+  | 'busy'
+  | 'unavailable'
 
 /** A failure whose message gives the user its cause and remedy. It is shown as it is, without a stack. */
 export class UserError extends Error {

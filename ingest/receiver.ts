@@ -1,0 +1,131 @@
+import { setImmediate } from 'node:timers/promises'
+import { UserError } from '../config/errors.ts'
+import { TsvWriter } from '../schema/tsv.ts'
+import type { Warehouse } from '../schema/warehouse.ts'
+import { readSpan } from './dialects/read-span.ts'
+import type { Decoded, Problem } from './formats/raw-span.ts'
+import { keyOf } from './log/keys.ts'
+import { newTicket, writeTickets } from './log/queue.ts'
+import { SPAN_COLUMNS, writeSpanRow } from './log/span-row.ts'
+import type { Rulebook } from './rules.ts'
+import type { Span } from './span.ts'
+import type { Worker } from './worker/worker.ts'
+
+export interface Receipt {
+  accepted: number
+  problems: Problem[]
+  /** Resolves once the accepted spans are synced to disk. */
+  committed: Promise<void>
+}
+
+/** The requests that share one insert. */
+interface Commit {
+  batch: number
+  rows: TsvWriter
+  spans: Span[]
+  done: Promise<void>
+}
+
+const LOG_COLUMNS = ['batch', 'trace_key', ...SPAN_COLUMNS]
+const MAX_UNCOMMITTED_SPANS = 20_000
+
+/** Validates spans and appends them to the log. While one insert runs, the next gathers all that arrives. */
+export class Receiver {
+  readonly #warehouse: Warehouse
+  readonly #rulebook: Rulebook
+  readonly #worker: Worker | null
+  #gathering: Commit | null = null
+  #lastCommit: Promise<unknown> = Promise.resolve()
+  #lastBatch = 0
+  #lastBytes = 0
+  #uncommitted = 0
+
+  constructor(warehouse: Warehouse, rulebook: Rulebook, worker: Worker | null) {
+    this.#warehouse = warehouse
+    this.#rulebook = rulebook
+    this.#worker = worker
+  }
+
+  /** The id of the latest batch that this process has begun. */
+  get lastBatch(): number {
+    return this.#lastBatch
+  }
+
+  /** Waits for room, at most `patienceMs`, and only then decodes: bytes take far less memory than spans. */
+  async accept(decode: () => Decoded, patienceMs: number): Promise<Receipt> {
+    const deadline = Date.now() + patienceMs
+    for (let room = this.#awaitedRoom(); room !== null; room = this.#awaitedRoom()) {
+      if (Date.now() > deadline)
+        throw new UserError('Spans are arriving faster than they can be stored.', 'unavailable')
+      await room
+    }
+    const { spans: raws, problems } = decode()
+    const { reading } = this.#rulebook.current
+    const spans: Span[] = []
+    for (const raw of raws) {
+      try {
+        spans.push(readSpan(raw, reading))
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error
+        problems.push({ line: raw.line, cause: error.message })
+      }
+    }
+    return { accepted: spans.length, problems, committed: spans.length === 0 ? Promise.resolve() : this.#append(spans) }
+  }
+
+  /** Resolves when every commit under way has ended. */
+  async drain(): Promise<void> {
+    await this.#lastCommit
+  }
+
+  #awaitedRoom(): Promise<unknown> | null {
+    if (this.#gathering !== null && this.#gathering.spans.length >= MAX_UNCOMMITTED_SPANS) return this.#lastCommit
+    // A worker that is failing or standing by must not stop ingest: the log can wait for it.
+    const worker = this.#worker
+    if (!worker?.active || !worker.handoff.isFull(this.#uncommitted)) return null
+    return this.#uncommitted > 0 ? Promise.race([this.#lastCommit, worker.progress(100)]) : worker.progress(100)
+  }
+
+  #append(spans: readonly Span[]): Promise<void> {
+    this.#gathering ??= this.#beginCommit()
+    const commit = this.#gathering
+    for (const span of spans) {
+      writeSpanRow(commit.rows.integer(commit.batch).integer(keyOf(span.traceId)), span)
+      commit.spans.push(span)
+    }
+    this.#uncommitted += spans.length
+    return commit.done
+  }
+
+  #beginCommit(): Commit {
+    this.#lastBatch = Math.max(Date.now(), this.#lastBatch + 1)
+    const commit: Commit = {
+      batch: this.#lastBatch,
+      rows: new TsvWriter(Math.max(65_536, this.#lastBytes)),
+      spans: [],
+      done: this.#lastCommit.then(() => setImmediate()).then(() => this.#write(commit)),
+    }
+    this.#lastCommit = commit.done.catch(() => undefined)
+    return commit
+  }
+
+  async #write({ batch, rows, spans }: Commit): Promise<void> {
+    this.#gathering = null
+    this.#lastBytes = rows.byteLength
+    const ticket = newTicket(batch, spans.length)
+    try {
+      await this.#warehouse.engine.insertTsv('span_log', LOG_COLUMNS, rows.finish())
+      // Before the ticket can be seen, or the worker might read the log and leave these behind.
+      if (this.#worker?.active) this.#worker.handoff.put(ticket, spans)
+    } finally {
+      this.#uncommitted -= spans.length
+    }
+    try {
+      await writeTickets(this.#warehouse, [ticket], false)
+    } catch (error) {
+      this.#worker?.handoff.take(ticket)
+      throw error
+    }
+    this.#worker?.wake()
+  }
+}

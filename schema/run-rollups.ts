@@ -1,0 +1,3 @@
+import type { Rollup } from './rollup.ts'
+
+export const RUN_ROLLUPS: readonly Rollup[] = []

@@ -1,0 +1,2 @@
+CREATE OR REPLACE VIEW days AS
+SELECT * FROM day_pointers FINAL;
