@@ -1,0 +1,99 @@
+import { type SqlBool, sql } from 'kysely'
+import { LRUCache } from 'lru-cache'
+import { log } from '../../config/log.ts'
+import type { Tables } from '../../schema/tables.ts'
+import { TsvWriter } from '../../schema/tsv.ts'
+import type { Warehouse } from '../../schema/warehouse.ts'
+import { KeyFilter } from './key-filter.ts'
+
+export type IndexEntry = Tables['trace_index']
+
+const RECENT_KEYS = 60_000
+const KEYS_PER_QUERY = 20_000
+/** Below this many keys at once, asking ClickHouse is quicker than loading the filter. */
+const FILTER_WORTH_KEYS = 256
+const MIN_FILTER_KEYS = 8_000_000
+
+/**
+ * The `trace_index` table, as its only writer sees it. Nearly every key is either new, which a filter of all keys
+ * tells, or recent, so a lookup seldom reaches ClickHouse however long the history.
+ */
+export class TraceIndex {
+  readonly #warehouse: Warehouse
+  readonly #recent = new LRUCache<number, IndexEntry[]>({ max: RECENT_KEYS })
+  #filter: KeyFilter | null = null
+  #nextFilter: KeyFilter | null = null
+  #loading: Promise<void> | null = null
+  #closed = false
+
+  constructor(warehouse: Warehouse) {
+    this.#warehouse = warehouse
+  }
+
+  /** The entries of each key, an empty list included. */
+  async lookup(keys: Iterable<number>): Promise<Map<number, IndexEntry[]>> {
+    const found = new Map<number, IndexEntry[]>()
+    const unknown: number[] = []
+    for (const key of keys) {
+      const recent = this.#recent.get(key)
+      found.set(key, recent ?? [])
+      if (recent === undefined && (this.#filter?.mayHave(key) ?? true)) unknown.push(key)
+    }
+    if (this.#filter === null ? unknown.length > FILTER_WORTH_KEYS : this.#filter.outgrown) await this.#renewFilter()
+
+    for (let start = 0; start < unknown.length; start += KEYS_PER_QUERY) {
+      const entries = await this.#warehouse.db
+        .selectFrom('trace_index')
+        .selectAll()
+        .distinct()
+        .where(sql<SqlBool>`key IN (${sql.raw(unknown.slice(start, start + KEYS_PER_QUERY).join())})`)
+        .execute()
+      for (const entry of entries) found.get(entry.key)?.push(entry)
+    }
+    for (const [key, entries] of found) this.#recent.set(key, entries)
+    return found
+  }
+
+  /** Stores entries that the caller has already put in the lists that `lookup` gave it. */
+  async store(entries: readonly IndexEntry[]): Promise<void> {
+    if (entries.length === 0) return
+    const rows = new TsvWriter(entries.length * 48)
+    for (const { key, relation, target } of entries) {
+      rows.integer(key).text(relation).integer(target).endRow()
+      this.#filter?.add(key)
+      this.#nextFilter?.add(key)
+    }
+    await this.#warehouse.engine.insertTsv('trace_index', ['key', 'relation', 'target'], rows.finish())
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true
+    await this.#loading
+  }
+
+  /** Starts loading a filter, and leaves it to finish in the background. */
+  async #renewFilter(): Promise<void> {
+    if (this.#loading !== null) return
+    const { db } = this.#warehouse
+    const { count } = await db
+      .selectFrom('trace_index')
+      .select(sql<number>`count()`.as('count'))
+      .executeTakeFirstOrThrow()
+    const filter = new KeyFilter(Math.max(MIN_FILTER_KEYS, 2 * count))
+    this.#nextFilter = filter
+    this.#loading = this.#fill(filter)
+      .catch((error: unknown) => log.warn({ err: error }, 'could not load the filter of trace keys'))
+      .finally(() => {
+        this.#nextFilter = null
+        this.#loading = null
+      })
+  }
+
+  async #fill(filter: KeyFilter): Promise<void> {
+    for await (const rows of this.#warehouse.engine.stream<{ key: number }>('SELECT key FROM trace_index')) {
+      if (this.#closed) return
+      for (const { key } of rows) filter.add(key)
+    }
+    this.#filter = filter
+  }
+}
