@@ -1,0 +1,63 @@
+import type { OpenAPIHono } from '@hono/zod-openapi'
+import { UserError } from '../config/errors.ts'
+import { VERSION } from '../config/package.ts'
+import { failureOf } from './failures.ts'
+import { guard } from './guard.ts'
+import type { Ledger } from './ledger.ts'
+import { pages } from './pages.ts'
+import { type ApiEnv, router } from './router.ts'
+import { alertsRoutes } from './routes/alerts.ts'
+import { backupsRoutes } from './routes/backups.ts'
+import { billingRoutes } from './routes/billing.ts'
+import { costRoutes } from './routes/cost.ts'
+import { explainRoutes } from './routes/explain.ts'
+import { exploreRoutes } from './routes/explore.ts'
+import { healthRoutes } from './routes/health.ts'
+import { keysRoutes } from './routes/keys.ts'
+import { OTLP_PATHS, otlpFailure, otlpRoutes } from './routes/otlp.ts'
+import { pricesRoutes } from './routes/prices.ts'
+import { qualityRoutes } from './routes/quality.ts'
+import { reconciliationsRoutes } from './routes/reconciliations.ts'
+import { runsRoutes } from './routes/runs.ts'
+import { sqlRoutes } from './routes/sql.ts'
+import { warehouseRoutes } from './routes/warehouse.ts'
+import { wasteRoutes } from './routes/waste.ts'
+
+const api = router()
+  .route('/', costRoutes)
+  .route('/', explainRoutes)
+  .route('/', exploreRoutes)
+  .route('/', qualityRoutes)
+  .route('/', pricesRoutes)
+  .route('/', runsRoutes)
+  .route('/', wasteRoutes)
+  .route('/', alertsRoutes)
+  .route('/', billingRoutes)
+  .route('/', reconciliationsRoutes)
+  .route('/', warehouseRoutes)
+  .route('/', sqlRoutes)
+  .route('/', keysRoutes)
+  .route('/', backupsRoutes)
+
+/** Everything under /api/v1. The CLI and the UI take their types from it. */
+export type Api = typeof api
+
+export function createApp(ledger: Ledger): OpenAPIHono<ApiEnv> {
+  const app = router()
+  app.use(guard(ledger))
+  app.route('/', otlpRoutes).route('/', healthRoutes).route('/api/v1', api)
+  app.doc31('/api/v1/openapi.json', { openapi: '3.1.0', info: { title: 'spanledger', version: VERSION } })
+  app.route('/', pages)
+  app.notFound((c) => {
+    throw new UserError(
+      `There is no ${c.req.method} ${c.req.path}. The routes are listed at /api/v1/openapi.json.`,
+      'not_found',
+    )
+  })
+  app.onError((error, c) => {
+    if (OTLP_PATHS.includes(c.req.path)) return otlpFailure(error, c)
+    const { status, message, headers } = failureOf(error)
+    return c.json({ error: message }, status, headers)
+  })
+  return app
+}

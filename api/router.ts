@@ -1,0 +1,50 @@
+import { OpenAPIHono, z } from '@hono/zod-openapi'
+import { UserError } from '../config/errors.ts'
+import type { QueryContext } from '../queries/context.ts'
+import type { Ledger } from './ledger.ts'
+
+export interface ApiEnv {
+  Variables: {
+    ledger: Ledger
+    /** The only way that a route asks the warehouse a question. */
+    query: QueryContext
+  }
+}
+
+/**
+ * Who may call a route; each route states it as `x-access`. Admins may call all.
+ * `tenant` is any viewer, one bound to a tenant included; `viewer` is one who sees every tenant.
+ */
+export type Access = 'public' | 'ingest' | 'tenant' | 'viewer' | 'admin'
+
+export function access(level: Access): { 'x-access': Access } {
+  return { 'x-access': level }
+}
+
+export function router(): OpenAPIHono<ApiEnv> {
+  return new OpenAPIHono<ApiEnv>({
+    defaultHook: (result) => {
+      if (result.success) return
+      const causes = result.error.issues.map(({ path, message }) =>
+        path.length > 0 ? `${path[0]?.toString()}: ${message}` : message,
+      )
+      throw new UserError(causes.join('\n'))
+    },
+  })
+}
+
+const failureSchema = z.object({ error: z.string().describe('The cause and the remedy.') }).openapi('Failure')
+
+type JsonResponse<Schema> = { description: string; content: { 'application/json': { schema: Schema } } }
+
+export function json<Schema extends z.ZodType>(description: string, schema: Schema): JsonResponse<Schema> {
+  return { description, content: { 'application/json': { schema } } }
+}
+
+/** The responses of a route that answers in JSON. */
+export function answers<Schema extends z.ZodType>(
+  description: string,
+  schema: Schema,
+): { 200: JsonResponse<Schema>; 400: JsonResponse<typeof failureSchema> } {
+  return { 200: json(description, schema), 400: json('The request was not understood.', failureSchema) }
+}

@@ -1,0 +1,70 @@
+import { createRoute } from '@hono/zod-openapi'
+import type { Context } from 'hono'
+import { UserError } from '../../config/errors.ts'
+import { encodeExportResponse, encodeStatus } from '../../ingest/formats/otlp-response.ts'
+import { decodeRequest, type Encoding } from '../../ingest/formats/request.ts'
+import type { Receiver } from '../../ingest/receiver.ts'
+import { failureOf } from '../failures.ts'
+import { withBody } from '../request-body.ts'
+import { type ApiEnv, access, router } from '../router.ts'
+
+const CONTENT_TYPES: Record<Encoding, string> = { protobuf: 'application/x-protobuf', json: 'application/json' }
+/** Well inside the ten seconds after which exporters give up. */
+const PATIENCE_MS = 4_000
+const LISTED_PROBLEMS = 5
+
+/** Stores one export request, and gives its response once the spans are on disk. */
+export async function exportSpans(receiver: Receiver, body: Buffer, encoding: Encoding): Promise<Uint8Array> {
+  const { problems, committed } = await receiver.accept(() => decodeRequest(body, encoding), PATIENCE_MS)
+  await committed
+  const causes = problems
+    .slice(0, LISTED_PROBLEMS)
+    .map(({ line, cause }) => (line > 1 ? `line ${line}: ${cause}` : cause))
+  return encodeExportResponse(encoding, problems.length, causes.join('; '))
+}
+
+function encodingOf(c: Context): Encoding | null {
+  const type = c.req.header('content-type') ?? ''
+  if (/^application\/(x-)?protobuf\s*(;|$)/i.test(type)) return 'protobuf'
+  return /^application\/(x-)?(json|jsonl|ndjson|jsonlines)\s*(;|$)/i.test(type) ? 'json' : null
+}
+
+async function receive(c: Context<ApiEnv>): Promise<Response> {
+  const encoding = encodingOf(c)
+  if (encoding === null) {
+    throw new UserError('The content type must be application/x-protobuf or application/json.', 'unsupported')
+  }
+  const response = await withBody(c, (body) => exportSpans(c.var.ledger.pipeline.receiver, body, encoding))
+  return new Response(response, { headers: { 'Content-Type': CONTENT_TYPES[encoding] } })
+}
+
+/** OTLP wants a failure as a `google.rpc.Status`, in the request's own encoding. */
+export function otlpFailure(error: unknown, c: Context): Response {
+  const { status, message, headers } = failureOf(error)
+  const encoding = encodingOf(c) ?? 'json'
+  return new Response(encodeStatus(encoding, message), {
+    status,
+    headers: { ...headers, 'Content-Type': CONTENT_TYPES[encoding] },
+  })
+}
+
+/** The second is where Langfuse's SDKs post, under their base URL. */
+export const OTLP_PATHS = ['/v1/traces', '/api/public/otel/v1/traces']
+
+export const otlpRoutes = router()
+
+for (const path of OTLP_PATHS) {
+  const route = createRoute({
+    method: 'post',
+    path,
+    summary: 'Send spans: OTLP protobuf or JSON, or a plain JSON format, optionally with gzip',
+    ...access('ingest'),
+    responses: {
+      200: { description: 'Stored. partial_success counts any spans that were rejected.' },
+      400: { description: 'The body cannot be decoded.' },
+      413: { description: 'The body is too large.' },
+      503: { description: 'Send it again after Retry-After.' },
+    },
+  })
+  otlpRoutes.openapi(route, receive)
+}

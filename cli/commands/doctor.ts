@@ -1,0 +1,3 @@
+import { command } from '../options.ts'
+
+export const doctorCommand = command('doctor', '')

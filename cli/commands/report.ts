@@ -1,0 +1,144 @@
+import type { Command } from 'commander'
+import { parseResponse } from 'hono/client'
+import colors from 'picocolors'
+import { displayUsd } from '../../pricing/display.ts'
+import { divideRounded, formatUsd, parseUsd } from '../../pricing/money.ts'
+import type { CostReport, ReportRow } from '../../queries/cost.ts'
+import { LABEL_DIMENSIONS, TIME_DIMENSIONS } from '../../schema/dimensions.ts'
+import {
+  displayChange,
+  displayCount,
+  displayPercent,
+  displayPeriod,
+  displayShortCount,
+  UNATTRIBUTED,
+} from '../../text/words.ts'
+import { withApi } from '../connect.ts'
+import {
+  command,
+  type FormatOptions,
+  formatOption,
+  type PeriodOptions,
+  type WhereOptions,
+  whereOption,
+  withPeriod,
+} from '../options.ts'
+import { noDataNote, unpricedNote } from '../output/cost-notes.ts'
+import { print } from '../output/print.ts'
+import { type TableColumn, table } from '../output/table.ts'
+import { aside, heading, note } from '../output/terminal.ts'
+
+interface Options extends FormatOptions, PeriodOptions, WhereOptions {
+  by?: string
+  limit?: string
+}
+
+export const reportCommand = withPeriod(
+  command(
+    'report',
+    'where the money went, by any dimensions',
+    'report',
+    'report --by tenant,model --period last-month',
+    'report --by day --where business_type=refund --period 30d --format csv',
+  ).option(
+    '--by <dimensions>',
+    `${[...LABEL_DIMENSIONS, ...TIME_DIMENSIONS].join(', ')} or tag.<key> (default: business_path)`,
+  ),
+)
+  .addOption(whereOption())
+  .option('--limit <rows>', 'show the dearest rows, and the rest as one')
+  .addOption(formatOption())
+  .action(async ({ format, ...request }: Options, self: Command) => {
+    const query = { ...request, compare: String(format === 'table' && request.period !== 'all') }
+    await withApi(self, async (api) => {
+      const report: CostReport = await parseResponse(api.cost.$get({ query }))
+      const rows = [...report.rows, ...(report.other ? [named(report, '(other)', report.other)] : [])]
+      print(format, {
+        json: report,
+        csv: () => ({
+          columns: [...report.by, ...Object.keys(report.total)],
+          records: report.by.length > 0 ? rows : [report.total],
+        }),
+        table: () => [
+          title(report),
+          ...(report.data_days === undefined ? body(report, rows) : [noDataNote(report.data_days)]),
+        ],
+      })
+      if (format !== 'table' && report.data_days !== undefined) note(noDataNote(report.data_days))
+    })
+  })
+
+function named({ by }: CostReport, name: string, row: ReportRow): ReportRow {
+  return { ...row, ...Object.fromEntries(by.map((dimension, index) => [dimension, index === 0 ? name : ''])) }
+}
+
+function title(report: CostReport): string {
+  const { by, timezone, unfinished } = report
+  const what = by.length > 0 ? `Cost by ${by.join(', ')}` : 'Cost'
+  return `${heading(what)}  ${aside(`${displayPeriod(report, timezone)} (${timezone}${unfinished ? ', so far' : ''})`)}`
+}
+
+function body(report: CostReport, rows: ReportRow[]): string[] {
+  const { total, previous, timezone } = report
+  const footer = named(report, 'Total', { ...total, previous_cost_usd: previous?.total.cost_usd })
+  const parts = [
+    `input ${displayUsd(total.input_cost_usd)}`,
+    `cache read ${displayUsd(total.cache_read_cost_usd)}`,
+    `cache write ${displayUsd(total.cache_write_cost_usd)}`,
+    `output ${displayUsd(total.output_cost_usd)}`,
+    ...(total.other_cost_usd === '0' ? [] : [`other ${displayUsd(total.other_cost_usd)}`]),
+  ]
+  const saved = total.cache_savings_usd
+  const notes = [
+    aside(`Of the total: ${parts.join(', ')}.`),
+    saved !== '0' &&
+      aside(
+        saved.startsWith('-')
+          ? `Caching cost an extra ${displayUsd(saved.slice(1))}.`
+          : `Caching saved ${displayUsd(saved)}.`,
+      ),
+    previous && aside(`Change is from ${displayPeriod(previous, timezone)}: ${displayUsd(previous.total.cost_usd)}.`),
+    unpricedNote(total.unpriced_calls),
+  ]
+  return [table(columnsOf(report), rows, [footer]), notes.filter(Boolean).join('\n')]
+}
+
+function columnsOf({ by, total, previous }: CostReport): TableColumn<ReportRow>[] {
+  const figure = (title: string, cell: (row: ReportRow) => string): TableColumn<ReportRow> => ({
+    title,
+    cell,
+    figures: true,
+  })
+  const priced = (cell: (row: ReportRow) => string) => (row: ReportRow) => (isUnpriced(row) ? '' : cell(row))
+  const change = figure(
+    'Change',
+    priced((row) => (row.previous_cost_usd === undefined ? '' : displayChange(row.previous_cost_usd, row.cost_usd))),
+  )
+  change.style = (text) => (text.includes('+') ? colors.red(text) : text.includes('-') ? colors.green(text) : text)
+  return [
+    ...by.map((dimension) => ({ title: dimension, cell: (row: ReportRow) => row[dimension] ?? UNATTRIBUTED })),
+    figure('Cost', (row) => (isUnpriced(row) ? 'unpriced' : displayUsd(row.cost_usd))),
+    figure(
+      'Share',
+      priced((row) => (total.cost_usd === '0' ? '' : displayPercent(Number(row.cost_usd) / Number(total.cost_usd)))),
+    ),
+    ...(previous ? [change] : []),
+    figure('Runs', (row) => displayCount(row.runs)),
+    figure(
+      'Per run',
+      priced((row) => displayUsd(formatUsd(divideRounded(parseUsd(row.cost_usd), BigInt(row.runs || 1))))),
+    ),
+    figure('Calls', (row) => displayCount(row.calls)),
+    ...(total.unpriced_calls > 0
+      ? [figure('Unpriced', (row) => (row.unpriced_calls > 0 ? displayCount(row.unpriced_calls) : ''))]
+      : []),
+    figure('Input', (row) => displayShortCount(row.input_tokens)),
+    figure('Cache read', (row) => displayShortCount(row.cache_read_tokens)),
+    figure('Cache write', (row) => displayShortCount(row.cache_write_tokens)),
+    figure('Output', (row) => displayShortCount(row.output_tokens)),
+  ]
+}
+
+function isUnpriced(row: ReportRow): boolean {
+  return row.unpriced_calls > 0 && row.cost_usd === '0'
+}

@@ -1,0 +1,50 @@
+import { unwatchFile, watchFile } from 'node:fs'
+import { type Command, Option } from 'commander'
+import type { Ledger } from '../../api/ledger.ts'
+import { messageOf, UserError } from '../../config/errors.ts'
+import { command, settingsFileOf, targetOf } from '../options.ts'
+import { note } from '../output/terminal.ts'
+import { type AddressOptions, openToServe, serveUntilStopped, withAddress } from '../serving.ts'
+
+interface Options extends AddressOptions {
+  role: 'all' | 'receiver'
+}
+
+export const serveCommand = withAddress(
+  command(
+    'serve',
+    'receive spans, and serve the API and the UI',
+    'serve',
+    'serve --config spanledger.yaml --port 8080',
+  ),
+)
+  .addOption(new Option('--role <role>', 'a receiver runs no worker').choices(['all', 'receiver']).default('all'))
+  .action(async (options: Options, self: Command) => {
+    const location = targetOf(self)
+    if ('url' in location) throw new UserError('serve takes --data or --clickhouse, not --url.')
+    const ledgerOptions = { location, role: options.role, settings: settingsFileOf(self) }
+    const ledger = await openToServe(ledgerOptions)
+    const watched = ledgerOptions.settings?.fileName
+    if (watched) watchFile(watched, { interval: 1000 }, () => reload(ledger, self))
+    try {
+      await serveUntilStopped(ledger, ledgerOptions, options, (url) => {
+        note(`spanledger is at ${url}\nSend OTLP spans to ${url}/v1/traces`)
+      })
+    } finally {
+      if (watched) unwatchFile(watched)
+      await ledger.close()
+    }
+  })
+
+async function reload(ledger: Ledger, from: Command): Promise<void> {
+  const { log } = await import('../../config/log.ts')
+  try {
+    const file = settingsFileOf(from)
+    // An editor empties the file for a moment as it saves.
+    if (!file?.text) return
+    await ledger.pipeline.applySettings(file.text, file.fileName)
+    log.info('settings reloaded')
+  } catch (error) {
+    log.error(`the earlier settings stay in force: ${messageOf(error)}`)
+  }
+}

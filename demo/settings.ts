@@ -1,0 +1,2 @@
+/** The settings file of the sample company. */
+export const DEMO_SETTINGS = ''

@@ -1,0 +1,96 @@
+import { type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from 'kysely'
+import type { Grain } from '../schema/grains.ts'
+import { COST_PARTS } from '../schema/measures.ts'
+import { DISTINCT_RUNS, RUN_SETS, type Selected, SUMS, USAGE_PARTS_SUM } from '../schema/sums.ts'
+import type { QueryContext } from './context.ts'
+import { readDays } from './days.ts'
+import { dimensionSql, filtersSql, rangesSql } from './filters.ts'
+import { type CostQuestion, type Needs, type Plan, planSources } from './plan.ts'
+
+/** Its rows have `is_total`, the dimensions as `d0`, `d1`… and the measures. */
+export type CostSql = SelectQueryBuilder<Record<string, Record<string, unknown>>, string, Record<string, unknown>>
+
+/** One statement that sums each part of the period from its source; `null` when the period has no data. */
+export async function costSql(context: QueryContext, asked: CostQuestion, needs: Needs): Promise<CostSql | null> {
+  const ownTenant = context.tenant === null ? [] : [{ dimension: 'tenant' as const, values: [context.tenant] }]
+  const question = { ...asked, where: [...asked.where, ...ownTenant] }
+  const plan = planSources(question, await readDays(context.db, question.range), needs)
+  const parts = [
+    ...(plan.stepRanges.length > 0 ? [fromSteps(context, question, plan, needs)] : []),
+    ...(plan.grains && plan.rolled.length > 0
+      ? [fromRollup(context, question, plan, needs, plan.grains.rows, false)]
+      : []),
+    ...(plan.grains && plan.rolled.length > 0 && needs.total
+      ? [fromRollup(context, question, plan, needs, plan.grains.total, true)]
+      : []),
+  ]
+  if (parts.length === 0) return null
+
+  const keys = [sql.ref('is_total'), ...keysOf(question)]
+  const cost = sql.join(
+    COST_PARTS.map((part) => sql.ref(part)),
+    sql` + `,
+  )
+  return context.db
+    .selectFrom(parts.reduce((union, part) => union.unionAll(part)).as('source'))
+    .select(keys.map((key, index) => key.as(index === 0 ? 'is_total' : `d${index - 1}`)))
+    .select([...(needs.runs ? [DISTINCT_RUNS] : []), ...summed(needs), cost.as('cost_usd')])
+    .groupBy(keys) as unknown as CostSql
+}
+
+export function keysOf({ by }: CostQuestion): RawBuilder<unknown>[] {
+  return by.map((_, index) => sql.ref(`d${index}`))
+}
+
+function conditionOf({ where, except = [], timezone }: CostQuestion): RawBuilder<SqlBool> {
+  const excluded = except.map((filters) => sql` AND NOT (${filtersSql(filters, timezone)})`)
+  return sql`${filtersSql(where, timezone)}${sql.join(excluded, sql``)}`
+}
+
+function summed(needs: Needs): Selected[] {
+  return [...SUMS, ...(needs.usageParts ? [USAGE_PARTS_SUM] : [])]
+}
+
+function partMeasures(needs: Needs): Selected[] {
+  return [...summed(needs), ...(needs.runs ? RUN_SETS : [])]
+}
+
+function fromSteps({ db }: QueryContext, question: CostQuestion, plan: Plan, needs: Needs): CostSql {
+  const { by, timezone } = question
+  const keys = sql.join(keysOf(question))
+  // WITH ROLLUP merges the groups into their total, instead of reading the steps twice.
+  const leftOut = needs.total ? sql`GROUPING(${keys})` : sql`0`
+  return db
+    .selectFrom('billed_steps as source')
+    .select(sql`${leftOut} > 0`.as('is_total'))
+    .select(by.map((column, index) => dimensionSql(column, timezone).as(`d${index}`)))
+    .select(partMeasures(needs))
+    .where(rangesSql(plan.stepRanges))
+    .where(conditionOf(question))
+    .$if(by.length > 0, (query) => query.groupBy(needs.total ? sql`${keys} WITH ROLLUP` : keys))
+    .$if(by.length > 1 && needs.total === true, (query) =>
+      query.having(sql<SqlBool>`${leftOut} IN (0, ${2 ** by.length - 1})`),
+    ) as unknown as CostSql
+}
+
+function fromRollup(
+  { db }: QueryContext,
+  question: CostQuestion,
+  plan: Plan,
+  needs: Needs,
+  grain: Grain,
+  isTotal: boolean,
+): CostSql {
+  const { by, timezone } = question
+  const values = by.map((column) => dimensionSql(column, timezone))
+  const current = plan.rolled.map(({ day, version }) => sql`(${day}, ${version})`)
+  return db
+    .selectFrom('daily_rollup as source')
+    .select(sql`${Number(isTotal)}`.as('is_total'))
+    .select(values.map((value, index) => (isTotal ? sql`defaultValueOfArgumentType(${value})` : value).as(`d${index}`)))
+    .select(partMeasures(needs).map(({ alias }) => sql.ref(`source.${alias}`).as(alias as string)))
+    .where('source.grain', '=', grain.name)
+    .where('source.version', 'in', [...new Set(plan.rolled.map(({ version }) => version))])
+    .where(sql<SqlBool>`(source.day, source.version) IN (${sql.join(current)})`)
+    .where(conditionOf(question)) as unknown as CostSql
+}

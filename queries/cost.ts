@@ -1,0 +1,112 @@
+import { formatUsd, parseUsd } from '../pricing/money.ts'
+import { dayOf, isoTime } from '../schema/calendar.ts'
+import { type Dimension, isTimeDimension } from '../schema/dimensions.ts'
+import type { Measures, Usd } from '../schema/measures.ts'
+import type { QueryContext } from './context.ts'
+import { dataExtent } from './extent.ts'
+import type { Filter } from './filters.ts'
+import type { Period } from './period.ts'
+import { type CostRow, NO_COST, type Question, sumCost, sumCostAndRuns } from './sum-cost.ts'
+
+export interface CostRequest {
+  by: Dimension[]
+  where: Filter[]
+  period: Period
+  limit?: number | undefined
+  compare?: boolean | undefined
+}
+
+export type ReportRow = Partial<Record<Dimension, string | null>> & Measures & { previous_cost_usd?: Usd }
+
+export interface CostReport {
+  from: string
+  to: string
+  timezone: string
+  unfinished: boolean
+  by: Dimension[]
+  total: Measures
+  rows: ReportRow[]
+  /** The rows beyond the limit, as one. */
+  other?: Measures
+  previous?: { from: string; to: string; total: Measures }
+  /** Only in an empty answer: the first and last days that do hold data, or `null` when none does. */
+  data_days?: { first: string; last: string } | null
+}
+
+/** Where the money went: cost by any dimensions, in time order and otherwise dearest first. */
+export async function costReport(
+  context: QueryContext,
+  { by, where, period, limit, compare }: CostRequest,
+): Promise<CostReport> {
+  const { timezone, unfinished } = period
+  const question = { by, where, range: period, timezone }
+  const [{ total, rows, runsAddUp }, previous] = await Promise.all([
+    // One row more than the limit shows whether anything lies beyond it.
+    sumCostAndRuns(context, { ...question, limit: limit === undefined ? undefined : limit + 1 }),
+    compare ? previousCost(context, { ...question, range: period.previous }) : undefined,
+  ])
+  const shown: ReportRow[] = rows.slice(0, limit)
+  const report: CostReport = {
+    from: isoTime(period.from),
+    to: isoTime(period.to),
+    timezone,
+    unfinished,
+    by,
+    total,
+    rows: shown,
+  }
+
+  if (rows.length > shown.length) {
+    const rest = restOf(total, shown)
+    report.other = runsAddUp ? rest : { ...rest, runs: await runsBeyond(context, question, shown) }
+  }
+  if (previous !== undefined) {
+    report.previous = { from: isoTime(period.previous.from), to: isoTime(period.previous.to), total: previous.total }
+    if (!by.some(isTimeDimension))
+      for (const row of shown) row.previous_cost_usd = previous.costs.get(rowKey(row, by)) ?? '0'
+  }
+  const unit = by.find(isTimeDimension)
+  if (unit !== undefined) shown.sort((a, b) => Date.parse(a[unit] ?? '') - Date.parse(b[unit] ?? ''))
+  if (total.runs === 0) {
+    const extent = await dataExtent(context)
+    report.data_days = extent && { first: dayOf(extent.from, timezone), last: dayOf(extent.to - 1, timezone) }
+  }
+  return report
+}
+
+async function previousCost(
+  context: QueryContext,
+  question: Question<Dimension>,
+): Promise<{ total: Measures; costs: Map<string, Usd> }> {
+  const by = question.by.some(isTimeDimension) ? [] : question.by
+  const [{ total }, rows] = await Promise.all([
+    sumCostAndRuns(context, { ...question, by: [] }),
+    by.length === 0 ? [] : sumCost(context, question),
+  ])
+  return { total, costs: new Map(rows.map((row: CostRow<Dimension>) => [rowKey(row, by), row.cost_usd])) }
+}
+
+function rowKey(row: Partial<Record<Dimension, string | null>>, by: readonly Dimension[]): string {
+  return JSON.stringify(by.map((dimension) => row[dimension]))
+}
+
+function restOf(total: Measures, shown: readonly ReportRow[]): Measures {
+  const rest: Record<string, string | number> = {}
+  for (const name of Object.keys(NO_COST) as (keyof Measures)[]) {
+    const whole = total[name]
+    rest[name] =
+      typeof whole === 'number'
+        ? shown.reduce((left, row) => left - (row[name] as number), whole)
+        : formatUsd(shown.reduce((left, row) => left - parseUsd(row[name]), parseUsd(whole)))
+  }
+  return rest as Measures
+}
+
+async function runsBeyond(
+  context: QueryContext,
+  question: Question<Dimension>,
+  shown: readonly ReportRow[],
+): Promise<number> {
+  const except = shown.map((row) => question.by.map((dimension) => ({ dimension, values: [row[dimension] ?? ''] })))
+  return (await sumCostAndRuns(context, { ...question, by: [], except })).total.runs
+}
