@@ -1,11 +1,10 @@
 import type { OpenAPIHono } from '@hono/zod-openapi'
-import { UserError } from '../config/errors.ts'
 import { VERSION } from '../config/package.ts'
 import { failureOf } from './failures.ts'
-import { guard } from './guard.ts'
+import { guard, noSuchRoute, type Reach } from './guard.ts'
 import type { Ledger } from './ledger.ts'
 import { pages } from './pages.ts'
-import { type ApiEnv, router } from './router.ts'
+import { type ApiEnv, access, router } from './router.ts'
 import { alertsRoutes } from './routes/alerts.ts'
 import { backupsRoutes } from './routes/backups.ts'
 import { billingRoutes } from './routes/billing.ts'
@@ -19,6 +18,7 @@ import { pricesRoutes } from './routes/prices.ts'
 import { qualityRoutes } from './routes/quality.ts'
 import { reconciliationsRoutes } from './routes/reconciliations.ts'
 import { runsRoutes } from './routes/runs.ts'
+import { sessionRoutes } from './routes/session.ts'
 import { sqlRoutes } from './routes/sql.ts'
 import { warehouseRoutes } from './routes/warehouse.ts'
 import { wasteRoutes } from './routes/waste.ts'
@@ -37,27 +37,37 @@ const api = router()
   .route('/', warehouseRoutes)
   .route('/', sqlRoutes)
   .route('/', keysRoutes)
+  .route('/', sessionRoutes)
   .route('/', backupsRoutes)
 
 /** Everything under /api/v1. The CLI and the UI take their types from it. */
 export type Api = typeof api
 
-export function createApp(ledger: Ledger): OpenAPIHono<ApiEnv> {
+export function createApp(ledger: Ledger, reach: Reach = 'process'): OpenAPIHono<ApiEnv> {
   const app = router()
-  app.use(guard(ledger))
+  app.use(guard(app, ledger, reach))
   app.route('/', otlpRoutes).route('/', healthRoutes).route('/api/v1', api)
-  app.doc31('/api/v1/openapi.json', { openapi: '3.1.0', info: { title: 'spanledger', version: VERSION } })
+  describe(app)
   app.route('/', pages)
-  app.notFound((c) => {
-    throw new UserError(
-      `There is no ${c.req.method} ${c.req.path}. The routes are listed at /api/v1/openapi.json.`,
-      'not_found',
-    )
-  })
+  app.notFound(noSuchRoute)
   app.onError((error, c) => {
     if (OTLP_PATHS.includes(c.req.path)) return otlpFailure(error, c)
     const { status, message, headers } = failureOf(error)
     return c.json({ error: message }, status, headers)
   })
   return app
+}
+
+function describe(app: OpenAPIHono<ApiEnv>): void {
+  const path = '/api/v1/openapi.json'
+  const registry = app.openAPIRegistry
+  registry.registerComponent('securitySchemes', 'key', { type: 'http', scheme: 'bearer' })
+  registry.registerPath({
+    method: 'get',
+    path,
+    summary: 'This document',
+    ...access('public'),
+    responses: { 200: { description: 'OpenAPI 3.1. Each route says in x-access who may call it.' } },
+  })
+  app.doc31(path, { openapi: '3.1.0', info: { title: 'spanledger', version: VERSION }, security: [{ key: [] }] })
 }

@@ -1,21 +1,17 @@
 import { OpenAPIHono, z } from '@hono/zod-openapi'
 import { UserError } from '../config/errors.ts'
 import type { QueryContext } from '../queries/context.ts'
+import type { Access, Caller } from './access/caller.ts'
 import type { Ledger } from './ledger.ts'
 
 export interface ApiEnv {
   Variables: {
     ledger: Ledger
+    caller: Caller
     /** The only way that a route asks the warehouse a question. */
     query: QueryContext
   }
 }
-
-/**
- * Who may call a route; each route states it as `x-access`. Admins may call all.
- * `tenant` is any viewer, one bound to a tenant included; `viewer` is one who sees every tenant.
- */
-export type Access = 'public' | 'ingest' | 'tenant' | 'viewer' | 'admin'
 
 export function access(level: Access): { 'x-access': Access } {
   return { 'x-access': level }

@@ -4,11 +4,14 @@ import type { AddressInfo } from 'node:net'
 import { createAdaptorServer } from '@hono/node-server'
 import { startMonitor } from '../alerts/monitor.ts'
 import { messageOf, UserError } from '../config/errors.ts'
+import { Keyring } from './access/keyring.ts'
 import { createApp } from './app.ts'
 import type { Ledger } from './ledger.ts'
 
 export interface Listening {
   url: string
+  /** An admin's key that lasts as long as this process. */
+  localKey: string
   /** Stops taking requests, and resolves when those under way are answered. */
   close(): Promise<void>
 }
@@ -16,7 +19,10 @@ export interface Listening {
 /** Serves OTLP, the API and the UI on one port. */
 export async function listen(ledger: Ledger, host: string, port: number): Promise<Listening> {
   // An import streams for as long as its file lasts.
-  const server = createAdaptorServer({ fetch: createApp(ledger).fetch, serverOptions: { requestTimeout: 0 } }) as Server
+  const server = createAdaptorServer({
+    fetch: createApp(ledger, 'network').fetch,
+    serverOptions: { requestTimeout: 0 },
+  }) as Server
   try {
     await once(server.listen(port, host), 'listening')
   } catch (error) {
@@ -37,6 +43,7 @@ export async function listen(ledger: Ledger, host: string, port: number): Promis
   })
   return {
     url,
+    localKey: Keyring.of(warehouse).localKey,
     async close(): Promise<void> {
       await Promise.all([once(server.close(), 'close'), stopMonitor()])
     },

@@ -30,7 +30,7 @@ export async function withApi<Result>(from: Command, use: (api: Client) => Promi
   const settings = settingsFileOf(from)
   const opened = await openOrFindHolder({ location: target, settings })
   if ('url' in opened) {
-    const api = createClient(opened.url, process.env.SPANLEDGER_KEY)
+    const api = createClient(opened.url, opened.key)
     if (settings) {
       await api.settings.$put({ json: { text: settings.text, name: settings.fileName } })
       await awaitReplay(api)

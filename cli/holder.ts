@@ -6,13 +6,17 @@ export interface Holder {
   url: string
   /** Tells it from another server that has taken its port since. */
   instance: string
+  /** Makes whoever can read the file an admin, for as long as this server runs. */
+  key: string
 }
 
 const fileIn = (dataDirectory: string): string => join(dataDirectory, 'server.json')
 
 /** Returns the function that withdraws the announcement. */
 export async function announce(dataDirectory: string, holder: Holder): Promise<() => Promise<void>> {
-  await writeFile(fileIn(dataDirectory), JSON.stringify(holder), { mode: 0o600 })
+  // The mode holds only for a new file.
+  await rm(fileIn(dataDirectory), { force: true })
+  await writeFile(fileIn(dataDirectory), JSON.stringify(holder), { mode: 0o600, flag: 'wx' })
   return () => rm(fileIn(dataDirectory), { force: true })
 }
 

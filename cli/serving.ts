@@ -33,7 +33,7 @@ export async function serveUntilStopped(
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
   const { listen } = await import('../api/server.ts')
   const server = await listen(ledger, host, port)
-  const holder = { url: server.url, instance: ledger.instance }
+  const holder = { url: server.url, instance: ledger.instance, key: server.localKey }
   const withdraw = 'dataDirectory' in location ? await announce(location.dataDirectory, holder) : undefined
   onListening(server.url)
   await stopped
