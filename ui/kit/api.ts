@@ -1,0 +1,56 @@
+import { keepPreviousData, QueryClient, type UseQueryResult, useQuery } from '@tanstack/react-query'
+import { hc, type InferResponseType } from 'hono/client'
+import type { Api } from '../../api/app.ts'
+
+/** A failed request, in the API's own words. The status is 0 when the server could not be reached. */
+export class ApiError extends Error {
+  readonly status: number
+
+  constructor(message: string, status: number) {
+    super(message)
+    this.status = status
+  }
+}
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The server is often on this machine, so the browser being offline says nothing about it.
+    queries: { staleTime: 30_000, retry: false, networkMode: 'always' },
+    mutations: { networkMode: 'always' },
+  },
+})
+
+async function send(url: string | URL | Request, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch(() => {
+    throw new ApiError('The server cannot be reached. Is spanledger serve still running?', 0)
+  })
+  if (response.ok) return response
+  const failure = (await response.json().catch(() => null)) as { error?: string } | null
+  throw new ApiError(failure?.error ?? `The server answered ${response.status}.`, response.status)
+}
+
+/** The typed API. Any answer but a success is thrown as an `ApiError`. */
+export const api = hc<Api>(`${location.origin}/api/v1`, { fetch: send })
+
+/** What a route answers: `Answer<typeof api.cost.$get>`. */
+export type Answer<Method> = InferResponseType<Method, 200>
+
+interface Route {
+  $get: (request: never, options?: { init: RequestInit }) => Promise<{ json(): Promise<unknown> }>
+  $url: (request: never) => URL
+}
+
+/** Asks a GET route: `useAnswer(api.cost, { query })`. The last answer stays on screen while the next one loads. */
+export function useAnswer<Asked extends Route>(
+  route: Asked,
+  request: Parameters<Asked['$get']>[0],
+  options: { enabled?: boolean; refetchInterval?: number | false } = {},
+): UseQueryResult<Answer<Asked['$get']>> {
+  return useQuery({
+    queryKey: [route.$url(request as never).href],
+    queryFn: async ({ signal }) =>
+      (await (await route.$get(request as never, { init: { signal } })).json()) as Answer<Asked['$get']>,
+    placeholderData: keepPreviousData,
+    ...options,
+  })
+}
