@@ -1,3 +1,142 @@
-import { command } from '../options.ts'
+import type { Command } from 'commander'
+import { parseResponse } from 'hono/client'
+import colors from 'picocolors'
+import { displayUsd } from '../../pricing/display.ts'
+import { displayTiming } from '../../queries/explain/summary.ts'
+import { DRIVER_TITLES, type Explanation, type Mover, RANKED } from '../../queries/explain/types.ts'
+import { displayChange, displayPeriod, UNATTRIBUTED } from '../../text/words.ts'
+import { withApi } from '../connect.ts'
+import {
+  command,
+  type FormatOptions,
+  formatOption,
+  type PeriodOptions,
+  type WhereOptions,
+  whereOption,
+  withPeriod,
+} from '../options.ts'
+import { noDataNote, unpricedNote } from '../output/cost-notes.ts'
+import { print } from '../output/print.ts'
+import { type TableColumn, table } from '../output/table.ts'
+import { aside, heading, note, printable } from '../output/terminal.ts'
 
-export const explainCommand = command('explain', '')
+interface Options extends FormatOptions, PeriodOptions, WhereOptions {
+  by?: string
+  limit?: string
+}
+
+const TABLE_MOVERS = '10'
+const RANKING_MOVERS = 3
+const BAR_WIDTH = 24
+const CSV_COLUMNS = [
+  'before_usd',
+  'after_usd',
+  'change_usd',
+  'since',
+  'until',
+  'new_agent_version',
+  'new_prompt_version',
+]
+
+export const explainCommand = withPeriod(
+  command(
+    'explain',
+    'why a period cost more or less than the one before',
+    'explain',
+    'explain --period this-month --by tenant',
+    'explain --where business_type=refund --by step',
+  ).option('--by <dimension>', 'what to rank movers by: any one dimension of report (default: business_path)'),
+)
+  .addOption(whereOption())
+  .option('--limit <rows>', `the most movers to list (default: ${TABLE_MOVERS} in a table, otherwise 1,000)`)
+  .addOption(formatOption())
+  .action(({ format, ...request }: Options, self: Command) =>
+    withApi(self, async (api) => {
+      const query = format === 'table' ? { limit: TABLE_MOVERS, ...request } : request
+      const answer: Explanation = await parseResponse(api.explain.$get({ query }))
+      print(format, {
+        json: answer,
+        csv: () => csv(answer),
+        table: () => [
+          title(answer),
+          ...(answer.data_days === undefined ? body(answer) : [noDataNote(answer.data_days)]),
+        ],
+      })
+      if (format !== 'table' && answer.data_days !== undefined) note(noDataNote(answer.data_days))
+    }),
+  )
+
+/** The drivers, then the movers. Each kind adds up to the change. */
+function csv({ by, drivers, movers, rest_change_usd }: Explanation): { columns: string[]; records: object[] } {
+  const rest = rest_change_usd === '0' ? [] : [{ value: '(other)', change_usd: rest_change_usd }]
+  return {
+    columns: ['kind', 'value', ...CSV_COLUMNS, 'cause'],
+    records: [
+      ...drivers.map(({ driver, change_usd }) => ({ kind: 'driver', value: driver, change_usd })),
+      ...[...movers, ...rest].map((mover) => ({ kind: by, ...mover })),
+    ],
+  }
+}
+
+function title(answer: Explanation): string {
+  const { timezone, unfinished, previous } = answer
+  const periods = `${displayPeriod(answer, timezone)}${unfinished ? ' so far,' : ''} against ${displayPeriod(previous, timezone)}`
+  return `${heading('Why cost changed')}  ${aside(`${periods} (${timezone})`)}`
+}
+
+function body(answer: Explanation): (string | false)[] {
+  const { by, movers, rankings, rest_change_usd } = answer
+  return [
+    answer.summary.map(printable).join('\n'),
+    driversTable(answer),
+    moversTable(by, movers),
+    rest_change_usd !== '0' && aside(`All others: ${signed(rest_change_usd)}. Raise --limit to list them.`),
+    ...RANKED.filter((name) => name !== by && rankings[name].some(({ value }) => value !== null)).map((name) =>
+      moversTable(name, rankings[name].slice(0, RANKING_MOVERS)),
+    ),
+    unpricedNote(answer.unpriced_calls.after),
+  ]
+}
+
+function signed(usd: string): string {
+  return `${Number(usd) > 0 ? '+' : ''}${displayUsd(usd)}`
+}
+
+function coloured(text: string, { change_usd }: { change_usd: string }): string {
+  return Number(change_usd) > 0 ? colors.red(text) : colors.green(text)
+}
+
+const CHANGE: TableColumn<{ change_usd: string }> = {
+  title: 'Change',
+  cell: ({ change_usd }) => signed(change_usd),
+  figures: true,
+  style: coloured,
+}
+
+function driversTable({ drivers, change_usd }: Explanation): string | false {
+  const rows = drivers
+    .filter((row) => row.change_usd !== '0')
+    .map((row) => ({ ...row, name: DRIVER_TITLES[row.driver] }))
+  const longest = Math.max(...rows.map((row) => Math.abs(Number(row.change_usd))))
+  const bar = (usd: string): string => '█'.repeat(Math.round((BAR_WIDTH * Math.abs(Number(usd))) / longest))
+  const total = { name: 'Total', change_usd }
+  const columns: TableColumn<typeof total>[] = [
+    { title: 'Driver', cell: ({ name }) => name },
+    CHANGE,
+    { title: '', cell: (row) => (row === total ? '' : bar(row.change_usd)), style: coloured },
+  ]
+  return rows.length > 0 && table(columns, rows, [total])
+}
+
+function moversTable(dimension: string, movers: Mover[]): string | false {
+  const story = (mover: Mover): string => [mover.cause, displayTiming(mover)].filter(Boolean).join(' ')
+  const columns: TableColumn<Mover>[] = [
+    { title: dimension, cell: ({ value }) => value ?? UNATTRIBUTED },
+    { title: 'Before', cell: ({ before_usd }) => displayUsd(before_usd), figures: true },
+    { title: 'After', cell: ({ after_usd }) => displayUsd(after_usd), figures: true },
+    CHANGE,
+    { title: '%', cell: ({ before_usd, after_usd }) => displayChange(before_usd, after_usd), figures: true },
+    ...(movers.some(story) ? [{ title: 'What happened', cell: story }] : []),
+  ]
+  return movers.length > 0 && table(columns, movers)
+}

@@ -1,0 +1,111 @@
+import { formatUsd } from '../../pricing/money.ts'
+import { dayOf, isoTime } from '../../schema/calendar.ts'
+import { type Dimension, isTimeDimension } from '../../schema/dimensions.ts'
+import type { QueryContext } from '../context.ts'
+import { dataExtent } from '../extent.ts'
+import type { Filter } from '../filters.ts'
+import type { Period } from '../period.ts'
+import { bridgePath } from './bridge.ts'
+import { causeOf, type PathChange } from './causes.ts'
+import { sumOf, whole } from './exact.ts'
+import { type Line, type Pair, pairBy, readLines, type Scope, totals } from './lines.ts'
+import { type Move, rankMoves } from './movers.ts'
+import { countRuns, type RunCounts, runsBehindPaths } from './run-counts.ts'
+import { summarize } from './summary.ts'
+import { NO_TIMING, timeMoves } from './timing.ts'
+import { type Change, DRIVERS, type DriverChange, type Explanation, type Mover, RANKED, type Ranked } from './types.ts'
+
+export interface ExplainRequest {
+  period: Period
+  /** What to rank movers by. The drivers do not depend on it. */
+  by?: Dimension | undefined
+  where: readonly Filter[]
+  limit?: number | undefined
+}
+
+/** How many movers each ranking has, and how many of any list are given a start day. */
+const TOP = 10
+
+/** Why a period's cost differs from that of the period before. */
+export async function explain(
+  context: QueryContext,
+  { period, by = 'business_path', where, limit = 1000 }: ExplainRequest,
+): Promise<Explanation> {
+  const { timezone, unfinished, previous } = period
+  const scopes = { before: { where, range: previous, timezone }, after: { where, range: period, timezone } }
+  const dimensions = [...new Set([by, ...RANKED])]
+  const reading = readLines(context, scopes)
+  const [lines, runs, ...ranked] = await Promise.all([
+    reading,
+    countRuns(context, scopes, 'business_path'),
+    ...dimensions.map((each) => rankMoves(context, scopes, reading, each, each === by ? Math.max(limit, TOP) : TOP)),
+  ])
+  const timed = ranked.flatMap((moves) => moves.slice(0, TOP)).filter(({ dimension }) => !isTimeDimension(dimension))
+  const [paths, timings] = await Promise.all([
+    bridgePaths(context, scopes, lines, runs),
+    timeMoves(context, period, where, timed),
+  ])
+
+  const movesOf = (dimension: Dimension, count: number): Move[] =>
+    ranked[dimensions.indexOf(dimension)]?.slice(0, count) ?? []
+  const present = (move: Move): Mover => {
+    const path = move.dimension === 'business_path' ? paths.get(move.value) : undefined
+    return {
+      [move.dimension]: move.value || null,
+      value: move.value || null,
+      ...changeOf(move),
+      ...(timings.get(move) ?? NO_TIMING),
+      ...(path && { drivers: driversOf([path]).filter(({ change_usd }) => change_usd !== '0'), cause: causeOf(path) }),
+    }
+  }
+  const cost = totals(lines, (line) => whole(line.cost))
+  const unpriced = totals(lines, (line) => whole(line.unpricedCalls))
+  const listed = movesOf(by, limit)
+  const facts: Omit<Explanation, 'summary'> = {
+    from: isoTime(period.from),
+    to: isoTime(period.to),
+    timezone,
+    unfinished,
+    previous: { from: isoTime(previous.from), to: isoTime(previous.to) },
+    by,
+    ...changeOf(cost),
+    drivers: driversOf([...paths.values()]),
+    movers: listed.map(present),
+    rest_change_usd: formatUsd(cost.after - cost.before - sumOf(listed, ({ before, after }) => after - before)),
+    rankings: Object.fromEntries(RANKED.map((each) => [each, movesOf(each, TOP).map(present)])) as Record<
+      Ranked,
+      Mover[]
+    >,
+    runs: runs.total,
+    unpriced_calls: { before: Number(unpriced.before), after: Number(unpriced.after) },
+  }
+  if (paths.size === 0) {
+    const extent = await dataExtent(context)
+    facts.data_days = extent && { first: dayOf(extent.from, timezone), last: dayOf(extent.to - 1, timezone) }
+  }
+  return { summary: summarize(facts), ...facts }
+}
+
+async function bridgePaths(
+  context: QueryContext,
+  scopes: Pair<Scope>,
+  lines: Pair<Line[]>,
+  byPath: RunCounts,
+): Promise<Map<string, PathChange>> {
+  const paths = pairBy(lines, (line) => line.business_path)
+  const behind = runsBehindPaths(paths, byPath, await countRuns(context, scopes, 'business_type'))
+  return new Map(
+    [...paths].map(([path, own]) => {
+      const runs = behind.get(path) as Pair<number>
+      return [path, { lines: own, runs, bridge: bridgePath(own, runs) }]
+    }),
+  )
+}
+
+function changeOf({ before, after }: Pair<bigint>): Change {
+  return { before_usd: formatUsd(before), after_usd: formatUsd(after), change_usd: formatUsd(after - before) }
+}
+
+function driversOf(paths: PathChange[]): DriverChange[] {
+  return DRIVERS.map((driver) => ({ driver, change_usd: formatUsd(sumOf(paths, ({ bridge }) => bridge[driver])) }))
+}

@@ -1,0 +1,63 @@
+/** Indexes into the series. `end` is exclusive, and is the series' length while the shift lasts. */
+export interface Shift {
+  start: number
+  end: number
+  rise: boolean
+}
+
+/** Keeps a day without cost from outweighing all others in logarithms; a part of the mean. */
+const FLOOR = 0.1
+/** How much a flat week is preferred. It decides where two weeks alone cannot tell a rhythm from a step. */
+const FLATNESS = 0.02
+/** A shift must leave at most this part of the variation unexplained. */
+const CLEAR = 0.45
+/** One that ends has more freedom to fit noise, so it must do this much better than the alternatives. */
+const CLEARLY_ENDED = 0.5
+const SMALLEST_SHIFT = Math.log(1.03)
+
+/**
+ * The stretch of consecutive days whose cost stands apart, by least squares on
+ * log(cost) = the weekday's level + a shift within the stretch. `accepts` rules stretches out.
+ * This is statistics, not accounting, so floats will do.
+ */
+export function findShift(costs: readonly number[], accepts: (shift: Shift) => boolean): Shift | null {
+  const days = costs.length
+  const floor = (FLOOR * costs.reduce((sum, cost) => sum + cost, 0)) / days
+  if (!(floor > 0)) return null
+  const logs = costs.map((cost) => Math.log(cost + floor))
+  const weekdays = Array.from({ length: 7 }, (_, weekday) => {
+    const own = logs.filter((_, index) => index % 7 === weekday)
+    return { count: own.length, sum: own.reduce((sum, log) => sum + log, 0), pull: 1 / (own.length + FLATNESS) }
+  })
+  const weekdayOf = (index: number): (typeof weekdays)[number] => weekdays[index % 7] as (typeof weekdays)[number]
+  const weight = weekdays.reduce((sum, { count, pull }) => sum + count * pull, 0)
+  const mean = weekdays.reduce((soFar, { sum, pull }) => soFar + sum * pull, 0) / weight
+  const residuals = logs.map((log, index) => {
+    const { sum, count, pull } = weekdayOf(index)
+    return log - mean - (sum - count * mean) * pull
+  })
+  const variation = residuals.reduce((sum, residual, index) => sum + residual * ((logs[index] as number) - mean), 0)
+
+  const best: Record<'lasting' | 'ended', { shift: Shift | null; left: number }> = {
+    lasting: { shift: null, left: variation },
+    ended: { shift: null, left: variation },
+  }
+  for (let start = 1; start < days; start++) {
+    let [excess, spread, pulled] = [0, 0, 0]
+    for (let end = start + 1; end <= days; end++) {
+      const { pull } = weekdayOf(end - 1)
+      excess += residuals[end - 1] as number
+      spread += 1 - (2 * Math.floor((end - 1 - start) / 7) + 1) * pull
+      pulled += pull
+      const height = excess / (spread - (FLATNESS * pulled ** 2) / weight)
+      const left = variation - height * excess
+      const kind = end === days ? 'lasting' : 'ended'
+      if (!(left < best[kind].left) || Math.abs(height) < SMALLEST_SHIFT) continue
+      const shift = { start, end, rise: height > 0 }
+      if (accepts(shift)) best[kind] = { shift, left }
+    }
+  }
+  const { lasting, ended } = best
+  const chosen = ended.left < CLEARLY_ENDED * lasting.left ? ended : lasting
+  return chosen.left < CLEAR * variation ? chosen.shift : null
+}
