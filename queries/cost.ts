@@ -3,6 +3,7 @@ import { dayOf, isoTime } from '../schema/calendar.ts'
 import { type Dimension, isTimeDimension } from '../schema/dimensions.ts'
 import type { Measures, Usd } from '../schema/measures.ts'
 import type { QueryContext } from './context.ts'
+import { convertReport, type ExchangeRate, rowKey } from './currency.ts'
 import { dataExtent } from './extent.ts'
 import type { Filter } from './filters.ts'
 import type { Period } from './period.ts'
@@ -14,9 +15,13 @@ export interface CostRequest {
   period: Period
   limit?: number | undefined
   compare?: boolean | undefined
+  currency?: string | undefined
 }
 
-export type ReportRow = Partial<Record<Dimension, string | null>> & Measures & { previous_cost_usd?: Usd }
+/** `cost` is in the currency that was asked for, as an exact decimal. */
+type Converted = Measures & { cost?: string }
+
+export type ReportRow = Partial<Record<Dimension, string | null>> & Converted & { previous_cost_usd?: Usd }
 
 export interface CostReport {
   from: string
@@ -24,10 +29,12 @@ export interface CostReport {
   timezone: string
   unfinished: boolean
   by: Dimension[]
-  total: Measures
+  total: Converted
   rows: ReportRow[]
   /** The rows beyond the limit, as one. */
-  other?: Measures
+  other?: Converted
+  currency?: string
+  exchange_rates?: ExchangeRate[]
   previous?: { from: string; to: string; total: Measures }
   /** Only in an empty answer: the first and last days that do hold data, or `null` when none does. */
   data_days?: { first: string; last: string } | null
@@ -36,7 +43,7 @@ export interface CostReport {
 /** Where the money went: cost by any dimensions, in time order and otherwise dearest first. */
 export async function costReport(
   context: QueryContext,
-  { by, where, period, limit, compare }: CostRequest,
+  { by, where, period, limit, compare, currency }: CostRequest,
 ): Promise<CostReport> {
   const { timezone, unfinished } = period
   const question = { by, where, range: period, timezone }
@@ -65,6 +72,7 @@ export async function costReport(
     if (!by.some(isTimeDimension))
       for (const row of shown) row.previous_cost_usd = previous.costs.get(rowKey(row, by)) ?? '0'
   }
+  if (currency !== undefined) await convertReport(context, question, report, currency)
   const unit = by.find(isTimeDimension)
   if (unit !== undefined) shown.sort((a, b) => Date.parse(a[unit] ?? '') - Date.parse(b[unit] ?? ''))
   if (total.runs === 0) {
@@ -84,10 +92,6 @@ async function previousCost(
     by.length === 0 ? [] : sumCost(context, question),
   ])
   return { total, costs: new Map(rows.map((row: CostRow<Dimension>) => [rowKey(row, by), row.cost_usd])) }
-}
-
-function rowKey(row: Partial<Record<Dimension, string | null>>, by: readonly Dimension[]): string {
-  return JSON.stringify(by.map((dimension) => row[dimension]))
 }
 
 function restOf(total: Measures, shown: readonly ReportRow[]): Measures {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { parseResponse } from 'hono/client'
 import colors from 'picocolors'
-import { displayUsd } from '../../pricing/display.ts'
+import { displayMoney, displayUsd } from '../../pricing/display.ts'
 import { divideRounded, formatUsd, parseUsd } from '../../pricing/money.ts'
 import type { CostReport, ReportRow } from '../../queries/cost.ts'
 import { LABEL_DIMENSIONS, TIME_DIMENSIONS } from '../../schema/dimensions.ts'
@@ -31,6 +31,7 @@ import { aside, heading, note } from '../output/terminal.ts'
 interface Options extends FormatOptions, PeriodOptions, WhereOptions {
   by?: string
   limit?: string
+  currency?: string
 }
 
 export const reportCommand = withPeriod(
@@ -47,17 +48,19 @@ export const reportCommand = withPeriod(
 )
   .addOption(whereOption())
   .option('--limit <rows>', 'show the dearest rows, and the rest as one')
+  .option('--currency <code>', "add the cost in this currency, at the settings' rate for each month")
   .addOption(formatOption())
   .action(async ({ format, ...request }: Options, self: Command) => {
     const query = { ...request, compare: String(format === 'table' && request.period !== 'all') }
     await withApi(self, async (api) => {
       const report: CostReport = await parseResponse(api.cost.$get({ query }))
       const rows = [...report.rows, ...(report.other ? [named(report, '(other)', report.other)] : [])]
+      const { currency } = report
       print(format, {
         json: report,
         csv: () => ({
-          columns: [...report.by, ...Object.keys(report.total)],
-          records: report.by.length > 0 ? rows : [report.total],
+          columns: [...report.by, ...Object.keys(report.total), ...(currency ? ['currency'] : [])],
+          records: (report.by.length > 0 ? rows : [report.total]).map((row) => ({ ...row, currency })),
         }),
         table: () => [
           title(report),
@@ -98,12 +101,13 @@ function body(report: CostReport, rows: ReportRow[]): string[] {
           : `Caching saved ${displayUsd(saved)}.`,
       ),
     previous && aside(`Change is from ${displayPeriod(previous, timezone)}: ${displayUsd(previous.total.cost_usd)}.`),
+    ...(report.exchange_rates ?? []).map(({ month, rate }) => aside(`${month}: 1 USD = ${rate} ${report.currency}.`)),
     unpricedNote(total.unpriced_calls),
   ]
   return [table(columnsOf(report), rows, [footer]), notes.filter(Boolean).join('\n')]
 }
 
-function columnsOf({ by, total, previous }: CostReport): TableColumn<ReportRow>[] {
+function columnsOf({ by, total, previous, currency = 'USD' }: CostReport): TableColumn<ReportRow>[] {
   const figure = (title: string, cell: (row: ReportRow) => string): TableColumn<ReportRow> => ({
     title,
     cell,
@@ -118,6 +122,14 @@ function columnsOf({ by, total, previous }: CostReport): TableColumn<ReportRow>[
   return [
     ...by.map((dimension) => ({ title: dimension, cell: (row: ReportRow) => row[dimension] ?? UNATTRIBUTED })),
     figure('Cost', (row) => (isUnpriced(row) ? 'unpriced' : displayUsd(row.cost_usd))),
+    ...(currency === 'USD'
+      ? []
+      : [
+          figure(
+            currency,
+            priced((row) => displayMoney(row.cost ?? '0', currency)),
+          ),
+        ]),
     figure(
       'Share',
       priced((row) => (total.cost_usd === '0' ? '' : displayPercent(Number(row.cost_usd) / Number(total.cost_usd)))),
