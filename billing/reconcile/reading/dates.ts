@@ -1,0 +1,64 @@
+import { UserError } from '../../../config/errors.ts'
+import { parseInstant } from '../../../queries/period.ts'
+import { DAY_MS, MINUTE_MS } from '../../../schema/calendar.ts'
+import { numberReadings } from './numbers.ts'
+
+export const DATE_ORDERS = ['day-first', 'month-first'] as const
+export type DateOrder = (typeof DATE_ORDERS)[number]
+
+const LONGEST = 60
+const EARLIEST = Date.UTC(2015, 0)
+const LATEST = Date.UTC(2100, 0)
+const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30)
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec']
+const TIME = /[t ,]+(\d\d?):(\d\d)(?::\d\d(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt)? ?(?:([+-]\d\d):?(\d\d)?)?$/
+const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /
+
+/** The minute that a cell means under each order of day and month, or `null` where it is no date. UTC by default. */
+export function dateReadings(cell: string): Record<DateOrder, number | null> {
+  const both = (epochMs: number | null): Record<DateOrder, number | null> => ({
+    'day-first': epochMs,
+    'month-first': epochMs,
+  })
+  if (cell.length > LONGEST) return both(null)
+  const text = cell.normalize('NFKC').toLowerCase().replace(WEEKDAY, '')
+  const { point, comma } = numberReadings(text)
+  if (!/^20\d{6}$/.test(text) && (point ?? comma)) return both(ofNumber(Number(point ?? comma)))
+
+  const [clock = '', hours = '0', minutes = '00', half, offsetHours, offsetMinutes = '00'] = TIME.exec(text) ?? []
+  const hour = half ? (Number(hours) % 12) + (half === 'pm' ? 12 : 0) : hours
+  const at = (year: string, month: string | number, day: string): number | null => {
+    const offset = offsetHours ? `${offsetHours}:${offsetMinutes}` : ''
+    return existing(`${year.length === 2 ? '20' : ''}${year}-${month}-${day} ${hour}:${minutes}${offset}`)
+  }
+  const date = text.slice(0, text.length - clock.length).replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3')
+  const parts = date.replace(/(?<=\d)(st|nd|rd|th)\b/, '').match(/\d+|[a-z]+/g) ?? []
+  if (parts.length !== 3) return both(null)
+  const [first, second, third] = parts as [string, string, string]
+  const named = (word: string): number => MONTHS.indexOf(word.slice(0, 3)) + 1
+  if (/^\d{4}$/.test(first)) return both(at(first, named(second) || second, third))
+  if (named(first)) return both(at(third, named(first), second))
+  // Nobody who puts the month first writes points.
+  if (named(second) || date.includes('.')) return both(at(third, named(second) || second, first))
+  return { 'day-first': at(third, second, first), 'month-first': at(third, first, second) }
+}
+
+/** A spreadsheet's serial number, or Unix seconds or milliseconds. Their ranges do not meet. */
+function ofNumber(number: number): number | null {
+  const epochMs = [SPREADSHEET_EPOCH + Math.round(number * DAY_MS), number * 1000, number].find(isPlausible)
+  return epochMs === undefined ? null : epochMs - (epochMs % MINUTE_MS)
+}
+
+function existing(yearFirst: string): number | null {
+  try {
+    const epochMs = parseInstant(yearFirst, 'UTC')
+    return isPlausible(epochMs) ? epochMs : null
+  } catch (error) {
+    if (error instanceof UserError) return null
+    throw error
+  }
+}
+
+function isPlausible(epochMs: number): boolean {
+  return epochMs >= EARLIEST && epochMs < LATEST
+}
