@@ -1,5 +1,6 @@
 import type { OpenAPIHono } from '@hono/zod-openapi'
 import { VERSION } from '../config/package.ts'
+import { countImports, recordRequests } from './activity.ts'
 import { failureOf } from './failures.ts'
 import { guard, noSuchRoute, type Reach } from './guard.ts'
 import type { Ledger } from './ledger.ts'
@@ -22,6 +23,7 @@ import { sessionRoutes } from './routes/session.ts'
 import { sqlRoutes } from './routes/sql.ts'
 import { warehouseRoutes } from './routes/warehouse.ts'
 import { wasteRoutes } from './routes/waste.ts'
+import { securityHeaders } from './security-headers.ts'
 
 const api = router()
   .route('/', costRoutes)
@@ -45,14 +47,17 @@ export type Api = typeof api
 
 export function createApp(ledger: Ledger, reach: Reach = 'process'): OpenAPIHono<ApiEnv> {
   const app = router()
+  if (reach === 'network') app.use(recordRequests)
+  app.use((c, next) => (OTLP_PATHS.includes(c.req.path) ? next() : securityHeaders(c, next)))
   app.use(guard(app, ledger, reach))
+  app.use('/api/v1/import', countImports)
   app.route('/', otlpRoutes).route('/', healthRoutes).route('/api/v1', api)
   describe(app)
   app.route('/', pages)
   app.notFound(noSuchRoute)
   app.onError((error, c) => {
     if (OTLP_PATHS.includes(c.req.path)) return otlpFailure(error, c)
-    const { status, message, headers } = failureOf(error)
+    const { status, message, headers } = failureOf(error, c.var.caller)
     return c.json({ error: message }, status, headers)
   })
   return app

@@ -1,7 +1,8 @@
 import { HTTPException } from 'hono/http-exception'
 import type { ContentfulStatusCode } from 'hono/utils/http-status'
 import { type Fault, messageOf, UserError } from '../config/errors.ts'
-import { log } from '../config/log.ts'
+import { redactError } from '../config/redact.ts'
+import type { Caller } from './access/caller.ts'
 
 export interface Failure {
   status: ContentfulStatusCode
@@ -21,22 +22,20 @@ const STATUSES: Record<Fault, ContentfulStatusCode> = {
   unavailable: 503,
 }
 
-const RETRY = { 'Retry-After': '1' }
+const TRY_AGAIN = 'The warehouse could not do this; try again.'
 
 /** What is not the request's fault is a 503 and never a 500, which would make an exporter drop its spans. */
-export function failureOf(error: unknown): Failure {
+export function failureOf(error: unknown, caller: Caller): Failure {
   if (error instanceof HTTPException) return { status: error.status, message: error.message, headers: {} }
-  if (error instanceof UserError) {
-    return {
-      status: STATUSES[error.fault],
-      message: error.message,
-      headers: error.fault === 'unavailable' ? RETRY : {},
-    }
-  }
-  log.error({ err: error }, 'request failed')
-  return {
-    status: 503,
-    message: `The warehouse could not do this; try again. ${messageOf(error).slice(0, 300)}`,
-    headers: RETRY,
-  }
+  const status = error instanceof UserError ? STATUSES[error.fault] : 503
+  if (status === 503) return { status, message: outageMessage(error, caller), headers: { 'Retry-After': '1' } }
+  return { status, message: messageOf(error), headers: status === 401 ? { 'WWW-Authenticate': 'Bearer' } : {} }
+}
+
+/** ClickHouse's words can quote anyone's rows, and our own words for an outage can quote ClickHouse. */
+function outageMessage(error: unknown, { role, tenant }: Caller): string {
+  if (role === null || tenant !== null) return TRY_AGAIN
+  const cause = redactError(messageOf(error))
+  if (error instanceof UserError) return cause
+  return `${TRY_AGAIN} ${role === 'admin' ? cause.slice(0, 300) : "The server's log has the cause."}`
 }

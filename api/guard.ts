@@ -41,6 +41,7 @@ export function guard(app: OpenAPIHono<ApiEnv>, ledger: Ledger, reach: Reach): M
     c.set('ledger', ledger)
     c.set('caller', ANONYMOUS)
     const rule = ruleOf(c)
+    c.set('rule', rule)
     refuseOtherOrigins(c.req, rule?.level === 'public')
     if (rule === null) return noSuchRoute(c)
 

@@ -4,15 +4,12 @@ import { gunzip } from 'node:zlib'
 import type { Context } from 'hono'
 import pLimit from 'p-limit'
 import { messageOf, UserError } from '../config/errors.ts'
-import { MAX_REQUEST_BYTES } from '../ingest/formats/limits.ts'
+import { MAX_REQUEST_BYTES, MIB } from '../ingest/formats/limits.ts'
+import { Share } from './body-budget.ts'
 
 const gunzipAsync = promisify(gunzip)
 
-/** The bodies that are held at once, so that any number of senders cannot exhaust memory. */
-const MAX_HELD_BYTES = 2 * MAX_REQUEST_BYTES
-let heldBytes = 0
-
-/** Calls `use` with the request's whole body, decompressed, within the limits on size and on memory. */
+/** Calls `use` with the request's whole body, decompressed, within the limits on size, memory and time. */
 export async function withBody<Result>(c: Context, use: (body: Buffer) => Promise<Result>): Promise<Result> {
   const encoding = c.req.header('content-encoding')?.trim().toLowerCase() || 'identity'
   if (encoding !== 'gzip' && encoding !== 'identity') {
@@ -20,28 +17,17 @@ export async function withBody<Result>(c: Context, use: (body: Buffer) => Promis
   }
   if (Number(c.req.header('content-length')) > MAX_REQUEST_BYTES) throw tooLarge()
 
-  let held = 0
-  const hold = (bytes: number): void => {
-    held += bytes
-    heldBytes += bytes
-    if (heldBytes > MAX_HELD_BYTES)
-      throw new UserError('Spans are arriving faster than they can be stored.', 'unavailable')
-  }
+  const share = new Share()
   try {
-    const chunks: Uint8Array[] = []
-    for await (const chunk of chunksOf(c)) {
-      if (held + chunk.length > MAX_REQUEST_BYTES) throw tooLarge()
-      hold(chunk.length)
-      chunks.push(chunk)
-    }
-    let body: Buffer = Buffer.concat(chunks.splice(0))
-    if (encoding === 'gzip') {
+    let body = await readWhole(chunksOf(c), share)
+    // An empty request is valid, and zlib refuses no bytes at all.
+    if (encoding === 'gzip' && body.length > 0) {
       body = await decompress(body)
-      hold(body.length - held)
+      share.hold(body.length)
     }
     return await use(body)
   } finally {
-    heldBytes -= held
+    share.release()
   }
 }
 
@@ -51,19 +37,51 @@ export function chunksOf(c: Context): AsyncIterable<Uint8Array> {
   return incoming?.iterator({ destroyOnReturn: false }) ?? c.req.raw.body ?? new Blob([]).stream()
 }
 
-// Few at a time, so that many small bombs cannot each take the limit at once.
-const decompressing = pLimit(2)
-
-async function decompress(body: Buffer): Promise<Buffer> {
+async function readWhole(source: AsyncIterable<Uint8Array>, share: Share): Promise<Buffer> {
+  const chunks: Uint8Array[] = []
+  let wanted = true
+  const read = async (): Promise<void> => {
+    let bytes = 0
+    for await (const chunk of source) {
+      if (!wanted) return
+      bytes += chunk.length
+      if (bytes > MAX_REQUEST_BYTES) throw tooLarge()
+      share.hold(bytes)
+      chunks.push(chunk)
+    }
+  }
   try {
-    return await decompressing(() => gunzipAsync(body, { maxOutputLength: MAX_REQUEST_BYTES, chunkSize: 256 * 1024 }))
+    await share.arrival(read())
+    return Buffer.concat(chunks)
   } catch (error) {
-    if (error instanceof RangeError) throw tooLarge()
-    throw new UserError(`The body is not valid gzip: ${messageOf(error)}.`)
+    throw error instanceof UserError ? error : new UserError(`The body was cut off: ${messageOf(error)}.`)
+  } finally {
+    // A stalled read outlives this call.
+    wanted = false
+    chunks.length = 0
   }
 }
 
+/** Usual batches end in the first lane, so they never queue behind bombs that each inflate to the limit. */
+const LANES = [
+  { maxOutputLength: 4 * MIB, inTurn: pLimit(4) },
+  { maxOutputLength: MAX_REQUEST_BYTES, inTurn: pLimit(1) },
+]
+
+async function decompress(body: Buffer): Promise<Buffer> {
+  for (const { maxOutputLength, inTurn } of LANES) {
+    try {
+      return await inTurn(() => gunzipAsync(body, { maxOutputLength, chunkSize: 256 * 1024 }))
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw new UserError(`The body is not valid gzip: ${messageOf(error)}.`)
+    }
+    // The last four bytes state the size. They can understate it, so they only ever save work.
+    if (body.readUInt32LE(body.length - 4) > MAX_REQUEST_BYTES) break
+  }
+  throw tooLarge()
+}
+
 function tooLarge(): UserError {
-  const limit = `${MAX_REQUEST_BYTES / 2 ** 20} MiB`
+  const limit = `${MAX_REQUEST_BYTES / MIB} MiB`
   return new UserError(`The request is over the limit of ${limit}, uncompressed. Send smaller batches.`, 'too_large')
 }

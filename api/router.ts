@@ -2,12 +2,15 @@ import { OpenAPIHono, z } from '@hono/zod-openapi'
 import { UserError } from '../config/errors.ts'
 import type { QueryContext } from '../queries/context.ts'
 import type { Access, Caller } from './access/caller.ts'
+import type { RouteRule } from './access/route-rules.ts'
 import type { Ledger } from './ledger.ts'
 
 export interface ApiEnv {
   Variables: {
     ledger: Ledger
     caller: Caller
+    /** `null` when no route matches. */
+    rule: RouteRule | null
     /** The only way that a route asks the warehouse a question. */
     query: QueryContext
   }

@@ -16,15 +16,18 @@ const POLL_MS = 200
 export async function withApi<Result>(from: Command, use: (api: Client) => Promise<Result>): Promise<Result> {
   const target = targetOf(from)
   if ('url' in target) {
-    if (!/^https?:\/\//.test(target.url) || !URL.canParse(target.url)) {
-      throw new UserError('--url must look like http://127.0.0.1:4318.')
+    if (!/^https?:\/\/[^@]+$/.test(target.url) || !URL.canParse(target.url)) {
+      throw new UserError('--url must look like http://127.0.0.1:4318. A key goes in SPANLEDGER_KEY.')
     }
     if (from.getOptionValueSourceWithGlobals('config') === 'cli') {
       throw new UserError(
         'A server reached with --url has its own settings. Give --config to its serve command instead.',
       )
     }
-    return use(createClient(target.url, process.env.SPANLEDGER_KEY))
+    const key = process.env.SPANLEDGER_KEY?.trim()
+    // fetch would refuse it too, and quote it.
+    if (key && !/^[!-~]+$/.test(key)) throw new UserError('SPANLEDGER_KEY must hold one key, and nothing else.')
+    return use(createClient(target.url, key))
   }
 
   const settings = settingsFileOf(from)

@@ -4,6 +4,7 @@ import { UserError } from '../../config/errors.ts'
 import { encodeExportResponse, encodeStatus } from '../../ingest/formats/otlp-response.ts'
 import { decodeRequest, type Encoding } from '../../ingest/formats/request.ts'
 import type { Receiver } from '../../ingest/receiver.ts'
+import { countSpans, type Transport } from '../activity.ts'
 import { failureOf } from '../failures.ts'
 import { withBody } from '../request-body.ts'
 import { type ApiEnv, access, router } from '../router.ts'
@@ -14,9 +15,15 @@ const PATIENCE_MS = 4_000
 const LISTED_PROBLEMS = 5
 
 /** Stores one export request, and gives its response once the spans are on disk. */
-export async function exportSpans(receiver: Receiver, body: Buffer, encoding: Encoding): Promise<Uint8Array> {
-  const { problems, committed } = await receiver.accept(() => decodeRequest(body, encoding), PATIENCE_MS)
+export async function exportSpans(
+  receiver: Receiver,
+  body: Buffer,
+  encoding: Encoding,
+  transport: Transport,
+): Promise<Uint8Array> {
+  const { accepted, problems, committed } = await receiver.accept(() => decodeRequest(body, encoding), PATIENCE_MS)
   await committed
+  countSpans(transport, accepted, problems.length)
   const causes = problems
     .slice(0, LISTED_PROBLEMS)
     .map(({ line, cause }) => (line > 1 ? `line ${line}: ${cause}` : cause))
@@ -34,13 +41,13 @@ async function receive(c: Context<ApiEnv>): Promise<Response> {
   if (encoding === null) {
     throw new UserError('The content type must be application/x-protobuf or application/json.', 'unsupported')
   }
-  const response = await withBody(c, (body) => exportSpans(c.var.ledger.pipeline.receiver, body, encoding))
+  const response = await withBody(c, (body) => exportSpans(c.var.ledger.pipeline.receiver, body, encoding, 'http'))
   return new Response(response, { headers: { 'Content-Type': CONTENT_TYPES[encoding] } })
 }
 
 /** OTLP wants a failure as a `google.rpc.Status`, in the request's own encoding. */
-export function otlpFailure(error: unknown, c: Context): Response {
-  const { status, message, headers } = failureOf(error)
+export function otlpFailure(error: unknown, c: Context<ApiEnv>): Response {
+  const { status, message, headers } = failureOf(error, c.var.caller)
   const encoding = encodingOf(c) ?? 'json'
   return new Response(encodeStatus(encoding, message), {
     status,
@@ -62,7 +69,10 @@ for (const path of OTLP_PATHS) {
     responses: {
       200: { description: 'Stored. partial_success counts any spans that were rejected.' },
       400: { description: 'The body cannot be decoded.' },
+      401: { description: 'The key is missing, unknown or revoked.' },
+      403: { description: 'The key may not send spans.' },
       413: { description: 'The body is too large.' },
+      415: { description: 'The content type or encoding is not supported.' },
       503: { description: 'Send it again after Retry-After.' },
     },
   })
