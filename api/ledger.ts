@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { parseSettings } from '../config/parse.ts'
 import { Pipeline, type Role } from '../ingest/pipeline.ts'
 import { openWarehouse, type Warehouse, type WarehouseLocation } from '../schema/warehouse.ts'
 
@@ -20,11 +21,12 @@ export interface LedgerOptions {
 }
 
 export async function openLedger({ location, role = 'all', settings }: LedgerOptions): Promise<Ledger> {
-  const warehouse = await openWarehouse(location)
+  const cluster = settings && parseSettings(settings.text, settings.fileName).cluster
+  const warehouse = await openWarehouse(location, cluster)
   try {
     const pipeline = await Pipeline.open(warehouse, role)
     if (settings) await pipeline.applySettings(settings.text, settings.fileName)
-    pipeline.worker?.start()
+    await pipeline.start()
     const close = (tidy = false): Promise<void> => pipeline.stop(tidy).finally(() => warehouse.engine.close())
     return { instance: randomUUID(), warehouse, pipeline, close }
   } catch (error) {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../config/errors.ts'
 import { parseSettings } from '../config/parse.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
+import { Gate } from './gate.ts'
 import { type Backlog, readBacklog, replayBatches } from './log/queue.ts'
 import { Receiver } from './receiver.ts'
 import { Rulebook } from './rules.ts'
@@ -18,24 +19,56 @@ export class Pipeline {
   readonly rulebook: Rulebook
   readonly receiver: Receiver
   readonly worker: Worker | null
+  readonly gate: Gate
   readonly #warehouse: Warehouse
 
   private constructor(warehouse: Warehouse, rulebook: Rulebook, role: Role) {
     this.#warehouse = warehouse
     this.rulebook = rulebook
-    this.worker = role === 'all' ? new Worker(warehouse, rulebook) : null
-    this.receiver = new Receiver(warehouse, rulebook, this.worker)
+    this.gate = new Gate(warehouse, rulebook)
+    const closeBefore = (epochMs: number): Promise<void> =>
+      rulebook.expireBefore(epochMs).then(() => this.receiver.drain())
+    this.worker = role === 'all' ? new Worker(warehouse, rulebook, this.gate, { closeBefore }) : null
+    this.receiver = new Receiver(warehouse, rulebook, this.gate, this.worker)
   }
 
-  /** The worker is not started yet. */
+  /** Call `start` next. */
   static async open(warehouse: Warehouse, role: Role): Promise<Pipeline> {
     return new Pipeline(warehouse, await Rulebook.open(warehouse), role)
   }
 
+  async start(): Promise<void> {
+    await this.gate.look()
+    this.worker?.start()
+  }
+
+  /** Why spans are refused for now (a nearly full disk, or an unfinished restore); `null` when they are not. */
+  whyNotReady(): string | null {
+    return this.gate.whyNoSpans()
+  }
+
   /** Stores new settings. History follows them in the background. */
   async applySettings(text: string, fileName: string): Promise<void> {
-    parseSettings(text, fileName)
+    const { timezone, cluster } = parseSettings(text, fileName)
+    const { engine } = this.#warehouse
+    if (engine.shared) await this.rulebook.refresh()
+    const before = this.rulebook.current.settings.timezone
+    if (this.rulebook.expiredBefore > 0 && timezone !== before) {
+      throw new UserError(
+        `${fileName}: timezone has to stay ${before}: days have expired, and their totals cannot be cut at another ` +
+          'midnight. To see recent days in another zone, use --tz.',
+        'conflict',
+      )
+    }
+    if (engine.shared && cluster !== undefined && cluster !== engine.cluster) {
+      throw new UserError(
+        `${fileName}: cluster: this warehouse was created on ${engine.cluster ?? 'a single server'}. To move it, ` +
+          `back it up, and restore it into a new database with these settings.`,
+        'conflict',
+      )
+    }
     await this.rulebook.storeSettings(text)
+    await this.gate.look()
     this.worker?.wake(true)
   }
 
@@ -57,10 +90,21 @@ export class Pipeline {
   /** Resolves once reports show everything that was acknowledged before the call. */
   async settled(): Promise<void> {
     const arrivedBy = Math.max(Date.now(), this.receiver.lastBatch)
+    if (this.worker === null && !this.#warehouse.engine.shared) {
+      throw new UserError(
+        'The spans are stored, but no worker settles them. Serve without --role receiver.',
+        'conflict',
+      )
+    }
+    // Batches that could not be settled before the call are not the caller's to wait for.
+    const stuck = new Set(this.worker?.suspects.setAside.map(({ ticket }) => ticket.ticket))
     let healthyAt = Date.now()
     for (;;) {
       const progress = this.worker?.progress(POLL_MS) ?? sleep(POLL_MS)
-      if ((await this.backlog(arrivedBy)).spans === 0) return
+      const excused = (this.worker?.suspects.setAside ?? [])
+        .filter(({ ticket }) => stuck.has(ticket.ticket))
+        .reduce((spans, { ticket }) => spans + ticket.spans, 0)
+      if ((await this.backlog(arrivedBy)).spans <= excused) return
       const failure = this.worker?.failure ?? null
       if (failure === null) healthyAt = Date.now()
       else if (Date.now() - healthyAt > FAILING_TOO_LONG_MS) {
@@ -75,5 +119,6 @@ export class Pipeline {
   async stop(tidy: boolean): Promise<void> {
     await this.receiver.drain()
     await this.worker?.stop(tidy)
+    await this.gate.close()
   }
 }

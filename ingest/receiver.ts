@@ -1,9 +1,11 @@
-import { setImmediate } from 'node:timers/promises'
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../config/errors.ts'
+import { dayOf } from '../schema/calendar.ts'
 import { TsvWriter } from '../schema/tsv.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import { readSpan } from './dialects/read-span.ts'
 import type { Decoded, Problem } from './formats/raw-span.ts'
+import type { Gate } from './gate.ts'
 import { keyOf } from './log/keys.ts'
 import { newTicket, writeTickets } from './log/queue.ts'
 import { SPAN_COLUMNS, writeSpanRow } from './log/span-row.ts'
@@ -33,6 +35,7 @@ const MAX_UNCOMMITTED_SPANS = 20_000
 export class Receiver {
   readonly #warehouse: Warehouse
   readonly #rulebook: Rulebook
+  readonly #gate: Gate
   readonly #worker: Worker | null
   #gathering: Commit | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
@@ -40,9 +43,10 @@ export class Receiver {
   #lastBytes = 0
   #uncommitted = 0
 
-  constructor(warehouse: Warehouse, rulebook: Rulebook, worker: Worker | null) {
+  constructor(warehouse: Warehouse, rulebook: Rulebook, gate: Gate, worker: Worker | null) {
     this.#warehouse = warehouse
     this.#rulebook = rulebook
+    this.#gate = gate
     this.#worker = worker
   }
 
@@ -59,12 +63,16 @@ export class Receiver {
         throw new UserError('Spans are arriving faster than they can be stored.', 'unavailable')
       await room
     }
+    const refusal = this.#gate.whyNoSpans()
+    if (refusal !== null) throw new UserError(refusal, 'unavailable')
     const { spans: raws, problems } = decode()
-    const { reading } = this.#rulebook.current
+    const { current: rules, expiredBefore } = this.#rulebook
     const spans: Span[] = []
     for (const raw of raws) {
       try {
-        spans.push(readSpan(raw, reading))
+        const span = readSpan(raw, rules.reading)
+        if (span.startMs >= expiredBefore) spans.push(span)
+        else problems.push({ line: raw.line, cause: expired(expiredBefore, rules.settings.timezone) })
       } catch (error) {
         if (!(error instanceof UserError)) throw error
         problems.push({ line: raw.line, cause: error.message })
@@ -79,7 +87,10 @@ export class Receiver {
   }
 
   #awaitedRoom(): Promise<unknown> | null {
-    if (this.#gathering !== null && this.#gathering.spans.length >= MAX_UNCOMMITTED_SPANS) return this.#lastCommit
+    if (this.#gathering !== null && this.#gathering.spans.length >= MAX_UNCOMMITTED_SPANS) {
+      // An insert can hang for far longer than a sender waits.
+      return Promise.race([this.#lastCommit, sleep(500, undefined, { ref: false })])
+    }
     // A worker that is failing or standing by must not stop ingest: the log can wait for it.
     const worker = this.#worker
     if (!worker?.active || !worker.handoff.isFull(this.#uncommitted)) return null
@@ -128,4 +139,9 @@ export class Receiver {
     }
     this.#worker?.wake()
   }
+}
+
+function expired(before: number, timezone: string): string {
+  const day = dayOf(before, timezone)
+  return `the span is from before ${day}, and those days have expired (retention_days), so their totals are final`
 }

@@ -3,7 +3,7 @@ import type { Settings } from '../config/settings.ts'
 import type { Catalogue } from '../pricing/catalogue.ts'
 import { bundledCatalogueFingerprint } from '../pricing/fingerprint.ts'
 import type { PriceBook } from '../pricing/types.ts'
-import { readState, writeState } from '../schema/state.ts'
+import { raiseMark, readState, writeState } from '../schema/state.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 
 /** The settings and prices in force. The warehouse stores them, so that every process settles alike. */
@@ -56,18 +56,24 @@ export class Rules {
   }
 }
 
-/** Keeps the current `Rules` of a warehouse. */
+/** Keeps the current `Rules` of a warehouse, and what else every process has to heed. */
 export class Rulebook {
+  /** Epoch milliseconds. Spans that start earlier belong to expired days. */
+  expiredBefore = 0
+  /** Whether a restore has begun and not ended. */
+  restoring = false
   #current: Rules
   readonly #warehouse: Warehouse
 
-  private constructor(warehouse: Warehouse, rules: Rules) {
+  private constructor(warehouse: Warehouse) {
     this.#warehouse = warehouse
-    this.#current = rules
+    this.#current = new Rules(warehouse, '', bundledCatalogueFingerprint())
   }
 
   static async open(warehouse: Warehouse): Promise<Rulebook> {
-    return new Rulebook(warehouse, new Rules(warehouse, ...(await readChoice(warehouse))))
+    const rulebook = new Rulebook(warehouse)
+    await rulebook.refresh()
+    return rulebook
   }
 
   get current(): Rules {
@@ -77,9 +83,17 @@ export class Rulebook {
   /** Picks up what another process has stored. */
   async refresh(): Promise<void> {
     const before = this.#current
-    const [settingsText, fingerprint] = await readChoice(this.#warehouse)
+    const state = await readState(this.#warehouse, 'settings', 'catalogue', 'expired_before', 'restoring')
+    this.expiredBefore = Math.max(this.expiredBefore, Number(state.expired_before ?? 0))
+    this.restoring = Boolean(state.restoring)
+    const [settingsText, fingerprint] = [state.settings ?? '', state.catalogue || bundledCatalogueFingerprint()]
     const changed = settingsText !== before.settingsText || fingerprint !== before.catalogueFingerprint
     if (changed && this.#current === before) this.#current = new Rules(this.#warehouse, settingsText, fingerprint)
+  }
+
+  async expireBefore(epochMs: number): Promise<void> {
+    await raiseMark(this.#warehouse, 'expired_before', epochMs)
+    this.expiredBefore = Math.max(this.expiredBefore, epochMs)
   }
 
   /** The caller has parsed the text. */
@@ -96,11 +110,6 @@ export class Rulebook {
     const fingerprint = catalogue?.fingerprint ?? bundledCatalogueFingerprint()
     this.#current = new Rules(this.#warehouse, this.#current.settingsText, fingerprint)
   }
-}
-
-async function readChoice(warehouse: Warehouse): Promise<[settingsText: string, catalogueFingerprint: string]> {
-  const { settings = '', catalogue } = await readState(warehouse, 'settings', 'catalogue')
-  return [settings, catalogue || bundledCatalogueFingerprint()]
 }
 
 function catalogueName(fingerprint: string): string {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
+import pRetry from 'p-retry'
 import { UserError } from '../config/errors.ts'
 import { packagePath, VERSION } from '../config/package.ts'
 import type { Engine } from './engine/engine.ts'
@@ -10,8 +11,12 @@ interface Script {
   text: string
 }
 
-/** ClickHouse syncs nothing by default, neither an insert nor the merge that replaces it. */
-const SYNCED = 'fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1'
+/**
+ * ClickHouse syncs nothing by default, neither an insert nor the merge that replaces it. It keeps replaced parts
+ * for eight minutes instead, which once merges are synced only takes disk and memory.
+ */
+const SYNCED =
+  'fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 10'
 
 const HISTORY_TABLE = `CREATE TABLE IF NOT EXISTS migrations (
   name String, release String, applied_at DateTime64(3, 'UTC') DEFAULT now64(3)
@@ -19,9 +24,23 @@ const HISTORY_TABLE = `CREATE TABLE IF NOT EXISTS migrations (
 
 /**
  * Applies the numbered migrations that are missing, then the views if their text has changed.
- * Every statement can be repeated, so a crash halfway is mended by the next start.
+ * Every statement can be repeated, so a crash halfway is mended by the next start, and processes that
+ * start together need no lock: one that trips over another's statement begins again.
  */
-export async function migrate(engine: Engine): Promise<void> {
+export function migrate(engine: Engine): Promise<void> {
+  return pRetry(() => applyMissing(engine), {
+    retries: engine.shared ? 4 : 0,
+    minTimeout: 100,
+    randomize: true,
+    shouldRetry: (error) => !(error instanceof UserError),
+  })
+}
+
+export function migrationNames(): string[] {
+  return scriptsIn('migrations').map(({ name }) => name)
+}
+
+async function applyMissing(engine: Engine): Promise<void> {
   await engine.command(withSyncedWrites(HISTORY_TABLE))
   const history = await engine.query<{ name: string; release: string }>(
     'SELECT name, release FROM migrations ORDER BY applied_at',

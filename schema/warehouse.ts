@@ -1,6 +1,6 @@
-import { join, resolve } from 'node:path'
-import { UserError } from '../config/errors.ts'
+import { resolve } from 'node:path'
 import type { Engine } from './engine/engine.ts'
+import { parseServerUrl } from './engine/server-address.ts'
 import { createDatabase, type Database } from './kysely.ts'
 import { migrate } from './migrate.ts'
 
@@ -13,8 +13,9 @@ export interface Warehouse {
 
 const DEFAULT_DATABASE = 'spanledger'
 
-export async function openWarehouse(location: WarehouseLocation): Promise<Warehouse> {
-  const engine = await openEngine(location)
+/** `cluster` counts only for a new warehouse on a server: an existing one stays where it is. */
+export async function openWarehouse(location: WarehouseLocation, cluster?: string): Promise<Warehouse> {
+  const engine = await openEngine(location, cluster)
   try {
     await migrate(engine)
   } catch (error) {
@@ -25,16 +26,11 @@ export async function openWarehouse(location: WarehouseLocation): Promise<Wareho
 }
 
 // Imported on demand: chdb is half a gigabyte of native code that a server deployment never needs.
-async function openEngine(location: WarehouseLocation): Promise<Engine> {
+async function openEngine(location: WarehouseLocation, cluster: string | undefined): Promise<Engine> {
   if ('dataDirectory' in location) {
     const { openEmbedded } = await import('./engine/embedded.ts')
-    return openEmbedded(join(resolve(location.dataDirectory), 'clickhouse'), location.database ?? DEFAULT_DATABASE)
-  }
-  const url = URL.parse(location.clickhouseUrl)
-  const database = url?.pathname.slice(1) || DEFAULT_DATABASE
-  if (!url || !/^https?:$/.test(url.protocol) || !/^[a-z_]\w*$/i.test(database)) {
-    throw new UserError('The ClickHouse URL must look like https://user:password@host:8443/database.')
+    return openEmbedded(resolve(location.dataDirectory), location.database ?? DEFAULT_DATABASE)
   }
   const { openServer } = await import('./engine/server.ts')
-  return openServer(url, database)
+  return openServer(parseServerUrl(location.clickhouseUrl, DEFAULT_DATABASE), cluster)
 }

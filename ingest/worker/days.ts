@@ -1,6 +1,7 @@
 import { sql } from 'kysely'
 import { MINUTE_MS, rangeOfDay } from '../../schema/calendar.ts'
 import { instant } from '../../schema/kysely.ts'
+import { isHeld } from '../../schema/lease.ts'
 import type { DayState } from '../../schema/tables.ts'
 import { TsvWriter } from '../../schema/tsv.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
@@ -43,6 +44,10 @@ export class Days {
       else if (Date.parse(starts_at) !== rangeOfDay(day, timezone).from) rezoned.push(day)
       else if (state === 'stale') days.#stale.set(day, 0)
     }
+    // A predecessor that was paused may yet point at its own rollup of these days. A newer pointer outranks that.
+    if (warehouse.engine.shared && days.#stale.size > 0) {
+      await days.#point([...days.#stale.keys()], 'stale', await versions.next())
+    }
     await days.markStale(rezoned)
     return days
   }
@@ -67,7 +72,19 @@ export class Days {
    * then run beside later rounds, since a day that they change gets a newer pointer than the one written here.
    */
   async beginRollup(due: readonly string[]): Promise<() => Promise<void>> {
-    const days = await this.#firstThatFit(due)
+    return this.#begin(await this.#firstThatFit(due), 'rolled', due.length)
+  }
+
+  /** Likewise, for the last time: no later round changes what these days report. */
+  async beginFreezing(expired: readonly string[]): Promise<() => Promise<void>> {
+    const days = await this.#firstThatFit(expired)
+    // Stale meanwhile, since rounds stop marking them now and the rollup may fail.
+    await this.markStale(days)
+    for (const day of days) this.#frozen.add(day)
+    return this.#begin(days, 'frozen', expired.length)
+  }
+
+  async #begin(days: readonly string[], state: DayState, dueCount: number): Promise<() => Promise<void>> {
     const version = await this.#versions.next()
     for (const day of days) this.#stale.delete(day)
     const { from } = rangeOfDay(days[0] as string, this.#timezone)
@@ -76,8 +93,8 @@ export class Days {
       const began = Date.now()
       for (const rollup of ROLLUPS)
         await rollup.write(this.#warehouse.db, { from, to, version, timezone: this.#timezone })
-      await this.#point(days, 'rolled', version)
-      if (days.length < due.length) return
+      await this.#point(days, state, version)
+      if (days.length < dueCount) return
       await this.dropReplaced()
       this.#restUntil = Date.now() + Math.max(MIN_REST_MS, REST_FACTOR * (Date.now() - began))
     }
@@ -118,19 +135,22 @@ export class Days {
 
   /** Drops the versions that no day has pointed at for `keepMs`. Call it when no rollup is under way. */
   async dropReplaced(keepMs = KEEP_REPLACED_MS): Promise<void> {
-    const { db } = this.#warehouse
+    const { db, engine } = this.#warehouse
     const current = db.selectFrom('days').select('version').where('state', '!=', 'stale')
     for (const { table } of ROLLUPS) {
       const rollup = db.selectFrom(table as 'daily_rollup')
       for (const { version } of await rollup
         .select('version')
         .where('version', 'not in', current)
+        .where('version', '<', this.#versions.end)
         .groupBy('version')
         .execute()) {
         const name = `${table} ${version}`
         const since = this.#replaced.get(name) ?? Date.now()
         this.#replaced.set(name, since)
         if (Date.now() - since < keepMs) continue
+        // A backup may have copied the pointer to it.
+        if (await isHeld(engine, 'backup')) return
         await sql`ALTER TABLE ${sql.table(table)} DROP PARTITION ${version}`.execute(db)
         this.#replaced.delete(name)
       }

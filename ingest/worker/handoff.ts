@@ -29,4 +29,10 @@ export class Handoff {
     this.#size -= spans?.length ?? 0
     return spans
   }
+
+  /** For a worker that stops settling: its batches may be settled elsewhere, and would then never be taken. */
+  clear(): void {
+    this.#byTicket.clear()
+    this.#size = 0
+  }
 }

@@ -1,23 +1,29 @@
-import { readState, writeState } from '../../schema/state.ts'
+import { raiseMark, readMark } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 
 const VERSIONS_PER_EPOCH = 2 ** 30
 
-/** Hands out row versions that are never reused: each worker counts within an epoch above all earlier ones. */
+/** Hands out row versions that are never reused: each term of a worker counts within an epoch above all earlier ones. */
 export class Versions {
   readonly #warehouse: Warehouse
-  #last = 0
+  #epoch: number | null
+  #count = 0
 
-  constructor(warehouse: Warehouse) {
+  /** Without the term of a lease, it takes the next epoch when it first needs one. */
+  constructor(warehouse: Warehouse, leaseTerm: number | null = null) {
     this.#warehouse = warehouse
+    this.#epoch = leaseTerm
+  }
+
+  /** Versions from here on belong to a later worker. */
+  get end(): number {
+    return this.#epoch === null ? Number.MAX_SAFE_INTEGER : (this.#epoch + 1) * VERSIONS_PER_EPOCH
   }
 
   async next(): Promise<number> {
-    if (this.#last % VERSIONS_PER_EPOCH === 0) {
-      const epoch = Number((await readState(this.#warehouse, 'epoch')).epoch ?? 0) + 1
-      await writeState(this.#warehouse, 'epoch', String(epoch))
-      this.#last = epoch * VERSIONS_PER_EPOCH
-    }
-    return ++this.#last
+    this.#epoch ??= (await readMark(this.#warehouse, 'epoch')) + 1
+    if (this.#count === 0) await raiseMark(this.#warehouse, 'epoch', this.#epoch)
+    if (++this.#count === VERSIONS_PER_EPOCH) throw new Error('This epoch has no versions left')
+    return this.#epoch * VERSIONS_PER_EPOCH + this.#count
   }
 }

@@ -1,52 +1,47 @@
 import { EventEmitter, once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { UserError } from '../../config/errors.ts'
 import { log } from '../../config/log.ts'
+import { LeaseLost } from '../../schema/lease.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
+import type { Gate } from '../gate.ts'
 import { pendingTickets, type Ticket } from '../log/queue.ts'
-import type { Rulebook, Rules } from '../rules.ts'
-import { Days } from './days.ts'
-import { followRules } from './follow-rules.ts'
+import type { Rulebook } from '../rules.ts'
 import { Handoff } from './handoff.ts'
-import { Settler } from './settler.ts'
-import { Versions } from './versions.ts'
+import type { Intake } from './retention.ts'
+import { Suspects } from './suspects.ts'
+import { Term } from './term.ts'
 
 const ROUND_SPANS = 40_000
 const ROUND_TICKETS = 1_000
 /** A round costs several synced inserts however small it is, so light traffic is gathered for this long. */
 const ROUND_INTERVAL_MS = 300
-const POLL_MS = { shared: 250, alone: 1_000 }
+const POLL_MS = { shared: 250, alone: 1_000, standingBy: 1_000 }
 const RETRY_MS = 1_000
 
-/** What the worker holds while it writes under one set of rules. */
-interface Term {
-  rules: Rules
-  days: Days
-  settler: Settler
-  /** The rollup that is running beside the rounds. */
-  rollup: Promise<void> | null
-  rollupFailure: unknown
-}
-
-/** Turns the queue of batches into steps and rollups. Only one may write to a warehouse at a time. */
+/** Turns the queue of batches into steps and rollups. One at a time holds the lease, and the others stand by. */
 export class Worker {
   readonly handoff = new Handoff()
-  /** Why the last turn failed; `null` when it did not. */
+  readonly suspects = new Suspects()
+  /** Why spans are not being settled; `null` when they are. */
   failure: unknown = null
 
   readonly #warehouse: Warehouse
   readonly #rulebook: Rulebook
+  readonly #gate: Gate
+  readonly #intake: Intake
   readonly #events = new EventEmitter().setMaxListeners(0)
-  #versions: Versions
   #term: Term | null = null
   #running: Promise<void> | null = null
   #stopping = false
   #woken = false
   #hurried = false
 
-  constructor(warehouse: Warehouse, rulebook: Rulebook) {
+  constructor(warehouse: Warehouse, rulebook: Rulebook, gate: Gate, intake: Intake) {
     this.#warehouse = warehouse
     this.#rulebook = rulebook
-    this.#versions = new Versions(warehouse)
+    this.#gate = gate
+    this.#intake = intake
   }
 
   /** Whether this worker is the one that settles, and is in good health. */
@@ -75,13 +70,11 @@ export class Worker {
     this.#stopping = true
     this.wake(true)
     await this.#running
-    const term = this.#term
-    await term?.rollup
-    if (tidy && term !== null && term.days.due('finishing').length > 0) {
-      for (let due = term.days.due('finishing'); due.length > 0; due = term.days.due('finishing')) {
-        await (await term.days.beginRollup(due))()
-      }
-      if (!this.#warehouse.engine.shared) await term.days.dropReplaced(0)
+    try {
+      if (tidy && this.#gate.whyNoSpans() === null) await this.#term?.tidy()
+    } catch (error) {
+      // Reports read a stale day from its steps, so nothing is wrong or lost.
+      if (!(error instanceof LeaseLost)) log.warn({ err: error }, 'some days are left to roll up later')
     }
     await this.#endTerm()
   }
@@ -92,22 +85,33 @@ export class Worker {
       try {
         this.#woken = false
         const more = await this.#turn()
-        this.failure = null
+        this.failure = more ? null : (this.suspects.setAside[0]?.error ?? null)
         this.#events.emit('progress')
         if (!more) await this.#pause(began)
       } catch (error) {
-        if (this.failure === null) log.error({ err: error }, 'settling failed and will be retried')
-        this.failure = error
-        await this.#endTerm()
-        this.#versions = new Versions(this.#warehouse)
-        this.#events.emit('progress')
-        if (!this.#stopping) await sleep(RETRY_MS)
+        await this.#recover(error)
       }
     }
   }
 
+  async #recover(error: unknown): Promise<void> {
+    if (error instanceof LeaseLost) {
+      log.info('another worker has taken over, and this one stands by')
+      return this.#endTerm()
+    }
+    // The gate reports its own causes.
+    if (this.failure === null && this.#gate.whyNoSettling() === null) {
+      log.error({ err: error }, 'settling failed and will be retried')
+    }
+    this.failure = error
+    await this.#endTerm()
+    this.#events.emit('progress')
+    for (let waited = 0; waited < RETRY_MS && !this.#stopping; waited += 100) await sleep(100)
+  }
+
   async #pause(turnBegan: number): Promise<void> {
-    if (!this.#woken) await this.#next('wake', this.#warehouse.engine.shared ? POLL_MS.shared : POLL_MS.alone)
+    const leading = this.#warehouse.engine.shared ? POLL_MS.shared : POLL_MS.alone
+    if (!this.#woken) await this.#next('wake', this.active ? leading : POLL_MS.standingBy)
     const rest = (): number => turnBegan + ROUND_INTERVAL_MS - Date.now()
     while (rest() > 0 && !this.#hurried && this.handoff.size < ROUND_SPANS / 2) await this.#next('wake', rest())
   }
@@ -117,52 +121,49 @@ export class Worker {
     const hurried = this.#hurried
     this.#hurried = false
     const term = await this.#currentTerm()
-    if (term.rollupFailure !== null) throw term.rollupFailure
-    const { huge } = term.settler
-    const queued = await pendingTickets(this.#warehouse.db, ROUND_TICKETS + huge.waitingTickets)
-    const pending = queued.filter((ticket) => !huge.holds(ticket))
-    const tickets = firstRound(pending)
-    const withHugeTraces = huge.due || (hurried && tickets.length === 0 && huge.waitingTickets > 0)
-    if (tickets.length > 0 || withHugeTraces) {
-      const work = tickets.map((ticket) => ({ ticket, spans: this.handoff.take(ticket) }))
-      this.#events.emit('progress')
-      await term.settler.round(work, withHugeTraces)
+    if (term === null) {
+      if (hurried && !this.#stopping) await sleep(100)
+      return false
     }
-    await this.#startRollup(term, tickets.length === 0 ? 'idle' : 'busy', tickets.length < pending.length)
-    return tickets.length < pending.length
+    const { huge } = term.settler
+    const { suspects } = this
+    const limit = ROUND_TICKETS + huge.waitingTickets + suspects.setAside.length
+    const pending = suspects.ready(await pendingTickets(this.#warehouse.db, limit)).filter((one) => !huge.holds(one))
+    const tickets = suspects.narrow(firstRound(pending))
+    const withHugeTraces = huge.due || (hurried && tickets.length === 0 && huge.waitingTickets > 0)
+    if (tickets.length > 0 || withHugeTraces) await this.#round(term, tickets, withHugeTraces)
+    const behind = tickets.length < pending.length
+    if (!behind) await term.startRollup(tickets.length === 0 ? 'idle' : 'busy', () => this.wake())
+    return behind
   }
 
-  async #startRollup(term: Term, pace: 'idle' | 'busy', behind: boolean): Promise<void> {
-    const due = term.rollup === null && !behind ? term.days.due(pace) : []
-    if (due.length === 0) return
-    const rollUp = await term.days.beginRollup(due)
-    term.rollup = rollUp()
-      .catch((error: unknown) => {
-        term.rollupFailure = error
-      })
-      .finally(() => {
-        term.rollup = null
-        this.wake()
-      })
+  async #round(term: Term, tickets: readonly Ticket[], withHugeTraces: boolean): Promise<void> {
+    const work = tickets.map((ticket) => ({ ticket, spans: this.handoff.take(ticket) }))
+    this.#events.emit('progress')
+    try {
+      await term.settler.round(work, withHugeTraces)
+      this.suspects.succeeded(tickets)
+    } catch (error) {
+      const outage = error instanceof LeaseLost || (error instanceof UserError && error.fault === 'unavailable')
+      if (!outage) this.suspects.failed(tickets, error)
+      throw error
+    }
   }
 
-  async #currentTerm(): Promise<Term> {
-    if (this.#warehouse.engine.shared) await this.#rulebook.refresh()
-    const rules = this.#rulebook.current
-    if (this.#term?.rules === rules) return this.#term
+  async #currentTerm(): Promise<Term | null> {
+    const hindrance = this.#gate.whyNoSettling()
+    if (hindrance !== null) throw new UserError(hindrance, 'unavailable')
+    if (await this.#term?.holdsFor(this.#rulebook.current)) return this.#term
     await this.#endTerm()
-    await followRules(this.#warehouse, rules)
-    const days = await Days.load(this.#warehouse, this.#versions, rules.settings.timezone)
-    const settler = new Settler(this.#warehouse, rules, this.#versions, days)
-    this.#term = { rules, days, settler, rollup: null, rollupFailure: null }
+    this.#term = await Term.begin(this.#warehouse, this.#rulebook, this.#intake)
     return this.#term
   }
 
   async #endTerm(): Promise<void> {
     const term = this.#term
     this.#term = null
-    await term?.rollup
-    await term?.settler.close()
+    this.handoff.clear()
+    await term?.end()
   }
 
   async #next(event: 'wake' | 'progress', timeoutMs: number): Promise<void> {

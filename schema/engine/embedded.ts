@@ -1,9 +1,9 @@
-import { mkdirSync } from 'node:fs'
+import { statfsSync } from 'node:fs'
 import { type ClickHouseClient, createClient } from '@clickhouse/client'
-import { Session } from 'chdb'
+import { Session, type StreamChunk } from 'chdb'
 import { createChdbConnection } from 'chdb/connection'
-import { messageOf, UserError } from '../../config/errors.ts'
-import { CONNECTION_SETTINGS, type Engine, type QueryParameters } from './engine.ts'
+import { holdDirectory } from './data-directory.ts'
+import { CONNECTION_SETTINGS, type DiskSpace, type Engine, type QueryParameters } from './engine.ts'
 import { Pool } from './pool.ts'
 
 interface Connection {
@@ -15,15 +15,24 @@ type ClientConnection = NonNullable<Parameters<typeof createClient>[0]>['connect
 
 const READ_CONNECTIONS = 6
 const WRITE_CONNECTIONS = 4
+const IDLE_STREAM_SESSIONS = 2
+
+/** By default a query spills to disk only once it has half of the machine's memory. */
+const SPILLING = { max_bytes_before_external_group_by: 400_000_000, max_bytes_before_external_sort: 400_000_000 }
 
 /** ClickHouse inside this process. One process holds a directory, and can hold only one at a time. */
-export function openEmbedded(path: string, database: string): Engine {
-  const assignments = Object.entries(CONNECTION_SETTINGS).map(([name, value]) => `${name} = '${value}'`)
+export async function openEmbedded(directory: string, database: string): Promise<Engine> {
+  const settings = Object.entries({ ...CONNECTION_SETTINGS, ...SPILLING })
   // The client's own `database` option is ignored here, and its settings would be re-sent with each query.
-  const preamble = `SET ${assignments.join(', ')}; USE ${database}`
+  const preamble = `SET ${settings.map(([name, value]) => `${name} = '${value}'`).join(', ')}; USE ${database}`
 
-  const holder = holdDirectory(path)
-  holder.query(`CREATE DATABASE IF NOT EXISTS ${database}`)
+  const { path, session: first, release } = await holdDirectory(directory)
+  try {
+    first.query(`CREATE DATABASE IF NOT EXISTS ${database}`)
+  } catch (error) {
+    release()
+    throw error
+  }
 
   const connect = async (): Promise<Connection> => {
     const connection = createChdbConnection({ path })
@@ -34,8 +43,29 @@ export function openEmbedded(path: string, database: string): Engine {
   const readers = new Pool(READ_CONNECTIONS, connect)
   const writers = new Pool(WRITE_CONNECTIONS, connect)
 
+  // Opening a session blocks the main thread, so a few are kept. A slow download must not make another stream
+  // wait, so there is no limit.
+  const idleSessions: Session[] = []
+  let closed = false
+
+  // The client would hold the whole result in memory.
+  async function* blocks(query: string, parameters: QueryParameters, format: string): AsyncIterable<StreamChunk> {
+    const idle = idleSessions.pop()
+    const session = idle ?? new Session(path)
+    let reusable = false
+    try {
+      if (!idle) await session.queryAsync(`${preamble}; SET max_block_size = 8192`)
+      yield* session.queryStreamBind(query, parameters, { format })
+      reusable = !closed && idleSessions.length < IDLE_STREAM_SESSIONS
+    } finally {
+      if (reusable) idleSessions.push(session)
+      else session.close()
+    }
+  }
+
   return {
     shared: false,
+    cluster: null,
 
     query: <Row>(query: string, query_params?: QueryParameters): Promise<Row[]> =>
       readers.use(async ({ client }) => {
@@ -43,15 +73,12 @@ export function openEmbedded(path: string, database: string): Engine {
         return (await result.json<Row>()).data
       }),
 
-    // The client would hold the whole result in memory.
     async *stream<Row>(query: string, parameters: QueryParameters = {}): AsyncIterable<Row[]> {
-      const session = new Session(path)
-      try {
-        session.query(`${preamble}; SET max_block_size = 8192`)
-        for await (const block of session.queryStreamBind(query, parameters)) yield block.rows<Row>()
-      } finally {
-        session.close()
-      }
+      for await (const block of blocks(query, parameters, 'JSONEachRow')) yield block.rows<Row>()
+    },
+
+    async *streamTsv(query: string): AsyncIterable<Uint8Array> {
+      for await (const block of blocks(query, {}, 'TSV')) yield block.raw()
     },
 
     async command(query: string, query_params?: QueryParameters): Promise<void> {
@@ -63,19 +90,18 @@ export function openEmbedded(path: string, database: string): Engine {
       await writers.use(({ native }) => native.rawInsert({ table, columns: [...columns], values, format: 'TSV' }))
     },
 
+    async diskSpace(): Promise<DiskSpace> {
+      const { bavail, blocks: total, bsize } = statfsSync(path)
+      return { freeBytes: bavail * bsize, totalBytes: total * bsize }
+    },
+
     async close(): Promise<void> {
+      if (closed) return
+      closed = true
       const connections = [...(await readers.drain()), ...(await writers.drain())]
       for (const { client } of connections) await client.close()
-      holder.close()
+      for (const session of idleSessions.splice(0)) session.close()
+      release()
     },
-  }
-}
-
-function holdDirectory(path: string): Session {
-  try {
-    mkdirSync(path, { recursive: true })
-    return new Session(path)
-  } catch (error) {
-    throw new UserError(`Cannot open the data directory ${path}: ${messageOf(error)}`, 'unavailable')
   }
 }

@@ -1,15 +1,26 @@
 export type QueryParameters = Record<string, unknown>
 
+export interface DiskSpace {
+  freeBytes: number
+  totalBytes: number
+}
+
 /** All that differs between embedded ClickHouse and a server. */
 export interface Engine {
   /** Whether other processes can write to the same warehouse. */
   readonly shared: boolean
+  /** The ClickHouse cluster that the tables are spread over. */
+  readonly cluster: string | null
   query<Row>(sql: string, parameters?: QueryParameters): Promise<Row[]>
   /** For results too large to hold: yields them a block at a time. */
   stream<Row>(sql: string, parameters?: QueryParameters): AsyncIterable<Row[]>
+  /** Likewise, as the bytes that `insertTsv` takes. A piece may end within a row. */
+  streamTsv(sql: string): AsyncIterable<Uint8Array>
   command(sql: string, parameters?: QueryParameters): Promise<void>
   /** Resolves once the rows are synced to disk. */
   insertTsv(table: string, columns: readonly string[], rows: Buffer): Promise<void>
+  /** Of the disk that has the least left. */
+  diskSpace(): Promise<DiskSpace>
   close(): Promise<void>
 }
 
@@ -23,7 +34,6 @@ export const CONNECTION_SETTINGS = {
   output_format_json_quote_64bit_integers: 0,
   output_format_json_escape_forward_slashes: 0,
   async_insert: 0,
-  distributed_foreground_insert: 1,
   max_partitions_per_insert_block: '0',
   max_query_size: '16777216',
   max_ast_elements: '1000000',

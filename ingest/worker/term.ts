@@ -1,0 +1,110 @@
+import { type Lease, takeLease } from '../../schema/lease.ts'
+import { readMark } from '../../schema/state.ts'
+import type { Warehouse } from '../../schema/warehouse.ts'
+import type { Rulebook, Rules } from '../rules.ts'
+import { Days } from './days.ts'
+import { fenced } from './fence.ts'
+import { followRules, followsRules } from './follow-rules.ts'
+import { type Intake, Retention } from './retention.ts'
+import { Settler } from './settler.ts'
+import { Versions } from './versions.ts'
+
+const RULES_CHECK_MS = 5_000
+
+/** What a worker holds while it writes under one lease and one set of rules. None of it outlives a failure. */
+export class Term {
+  readonly settler: Settler
+  readonly #warehouse: Warehouse
+  readonly #lease: Lease
+  readonly #rules: Rules
+  readonly #days: Days
+  readonly #retention: Retention
+  /** The rollup that is running beside the rounds. */
+  #rollup: Promise<void> | null = null
+  #rollupFailure: unknown = null
+  #rulesCheckedAt = Date.now()
+
+  private constructor(
+    warehouse: Warehouse,
+    lease: Lease,
+    rules: Rules,
+    versions: Versions,
+    days: Days,
+    intake: Intake,
+  ) {
+    this.#warehouse = warehouse
+    this.#lease = lease
+    this.#rules = rules
+    this.#days = days
+    this.settler = new Settler(warehouse, rules, versions, days)
+    this.#retention = new Retention(warehouse, rules.settings, days, intake)
+  }
+
+  /** `null` while another worker has the lease. */
+  static async begin(open: Warehouse, rulebook: Rulebook, intake: Intake): Promise<Term | null> {
+    const above = open.engine.shared ? await readMark(open, 'epoch') : 0
+    const lease = await takeLease(open.engine, 'worker', { above })
+    if (lease === null) return null
+    try {
+      // Only now, or rules that the last holder has already replaced could be applied again.
+      if (open.engine.shared) await rulebook.refresh()
+      const rules = rulebook.current
+      const warehouse = fenced(open, lease)
+      const versions = new Versions(warehouse, lease.term)
+      await followRules(warehouse, rules)
+      const days = await Days.load(warehouse, versions, rules.settings.timezone)
+      return new Term(warehouse, lease, rules, versions, days, intake)
+    } catch (error) {
+      await lease.release()
+      throw error
+    }
+  }
+
+  /** Whether it can go on under these rules. Throws if the lease is lost or a rollup has failed. */
+  async holdsFor(rules: Rules): Promise<boolean> {
+    await this.#lease.check()
+    if (this.#rollupFailure !== null) throw this.#rollupFailure
+    if (rules !== this.#rules) return false
+    if (!this.#warehouse.engine.shared || Date.now() - this.#rulesCheckedAt < RULES_CHECK_MS) return true
+    // A predecessor that was paused may have put its own rules on record since.
+    this.#rulesCheckedAt = Date.now()
+    return followsRules(this.#warehouse, rules)
+  }
+
+  /** Call it between rounds. */
+  async startRollup(pace: 'idle' | 'busy', onEnd: () => void): Promise<void> {
+    if (this.#rollup !== null) return
+    const rollUp = (await this.#retention.nextRollup()) ?? (await this.#nextRollup(pace))
+    if (rollUp === null) return
+    this.#rollup = rollUp()
+      .catch((error: unknown) => {
+        this.#rollupFailure = error
+      })
+      .finally(() => {
+        this.#rollup = null
+        onEnd()
+      })
+  }
+
+  /** Rolls up every stale day, and expires what is due. */
+  async tidy(): Promise<void> {
+    await this.#rollup
+    if (this.#rollupFailure !== null) throw this.#rollupFailure
+    await this.#retention.finish()
+    let rollUp = await this.#nextRollup('finishing')
+    if (rollUp === null) return
+    for (; rollUp !== null; rollUp = await this.#nextRollup('finishing')) await rollUp()
+    if (!this.#warehouse.engine.shared) await this.#days.dropReplaced(0)
+  }
+
+  async end(): Promise<void> {
+    await this.#rollup
+    await Promise.all([this.#retention.close(), this.settler.close()])
+    await this.#lease.release()
+  }
+
+  async #nextRollup(pace: 'idle' | 'busy' | 'finishing'): Promise<(() => Promise<void>) | null> {
+    const due = this.#days.due(pace)
+    return due.length === 0 ? null : this.#days.beginRollup(due)
+  }
+}
