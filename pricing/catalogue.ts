@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { messageOf, UserError } from '../config/errors.ts'
 import { type Provider, providersSchema } from './catalogue-schema.ts'
+import { MAX_CATALOGUE_MB } from './catalogue-source.ts'
 import { bundledCatalogueFingerprint, digest } from './fingerprint.ts'
 
 /** List prices, in the format of the genai-prices project. */
@@ -14,8 +15,6 @@ export interface Catalogue {
 }
 
 export const BUNDLED_PUBLISHED_ON = '2026-10-15'
-
-const MAX_CHARACTERS = 30_000_000
 
 export async function bundledCatalogue(): Promise<Catalogue> {
   // Nothing here calls updatePrices, so this is the data inside the package, with no request.
@@ -38,7 +37,7 @@ export function parseCatalogue(text: string, source: string): Catalogue {
 function readProviders(text: string, source: string): Provider[] {
   const refusal = (cause: string): UserError =>
     new UserError(`${source} is not a price catalogue: ${cause}. Give the data.json of pydantic/genai-prices.`)
-  if (text.length > MAX_CHARACTERS) throw refusal('it is over the limit of 30 MB')
+  if (text.length > MAX_CATALOGUE_MB * 1e6) throw refusal(`it is over the limit of ${MAX_CATALOGUE_MB} MB`)
   try {
     return providersSchema.parse(JSON.parse(text.trim()))
   } catch (error) {

@@ -12,6 +12,8 @@ export interface Identity {
   provider: string
   sentName: string
   listing: Listing | undefined
+  /** The user's alias for the sent name. */
+  alias: Settings['aliases'][string] | undefined
   /** The user's rules for it, weakest first. */
   rules: PriceRule[]
   /** How that was decided, in sentences. */
@@ -97,7 +99,7 @@ export function createIdentifier(catalogue: Catalogue, settings: Settings): (spe
     const shown = listing ? readableName(listing.entry.id) : meant
     const names = [sentName, meant, shown, listing?.entry.id ?? '', ...name.spellings, withoutDate(name.bare)]
     if (provider === 'aws') names.push(...shortBedrockNames(shown))
-    return { name: shown, provider, sentName, listing, rules: rulesFor(names, provider), reasons }
+    return { name: shown, provider, sentName, listing, alias, rules: rulesFor(names, provider), reasons }
   }
 
   return (sent) => {

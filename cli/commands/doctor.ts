@@ -1,3 +1,117 @@
-import { command } from '../options.ts'
+import type { Command } from 'commander'
+import { parseResponse } from 'hono/client'
+import colors from 'picocolors'
+import { displayUsd } from '../../pricing/display.ts'
+import type { Finding, QualityReport } from '../../queries/quality/types.ts'
+import { displayCount, displayPercent, displayPeriod, plural } from '../../text/words.ts'
+import { withApi } from '../connect.ts'
+import {
+  command,
+  type FormatOptions,
+  formatOption,
+  type PeriodOptions,
+  type WhereOptions,
+  whereOption,
+  withPeriod,
+} from '../options.ts'
+import { catalogueName } from '../output/catalogue-note.ts'
+import { noDataNote } from '../output/cost-notes.ts'
+import { print } from '../output/print.ts'
+import { fields } from '../output/table.ts'
+import { aside, heading, note, printable } from '../output/terminal.ts'
 
-export const doctorCommand = command('doctor', '')
+const SEVERITY_COLOURS = { error: colors.red, warning: colors.yellow, info: colors.blue }
+const CSV_COLUMNS = [
+  'severity',
+  'kind',
+  'subject',
+  'title',
+  'calls',
+  'at_stake_usd',
+  'share',
+  'last_day',
+  'services',
+  'detail',
+  'fix',
+]
+const SHOWN_SERVICES = 3
+
+export const doctorCommand = withPeriod(
+  command(
+    'doctor',
+    'what is unpriced, unattributed or missing, and the fix',
+    'doctor',
+    'doctor --period 7d --where service=checkout',
+  ),
+  'all',
+)
+  .addOption(whereOption())
+  .addOption(formatOption())
+  .action(({ format, ...query }: FormatOptions & PeriodOptions & WhereOptions, self: Command) =>
+    withApi(self, async (api) => {
+      const report: QualityReport = await parseResponse(api.quality.$get({ query }))
+      const { timezone, findings, data_days } = report
+      print(format, {
+        json: report,
+        csv: () => ({
+          columns: CSV_COLUMNS,
+          records: findings.map((each) => ({ ...each, services: senders(each), fix: each.fixes[0]?.text })),
+        }),
+        table: () =>
+          data_days === undefined
+            ? [
+                `${heading('Data quality')}  ${aside(`${displayPeriod(report, timezone)} (${timezone})`)}`,
+                ...body(report),
+              ]
+            : [noDataNote(data_days)],
+      })
+      if (format !== 'table' && data_days !== undefined) note(noDataNote(data_days))
+    }),
+  )
+
+function body(report: QualityReport): (string | false)[] {
+  const { total, unattributed, double_counting_removed: removed, findings, omitted_findings } = report
+  const calls = (count: number): string =>
+    count === 0 ? 'none' : `${plural(count, 'call')} (${displayPercent(count / total.calls)})`
+  const unbilled = (kind: keyof typeof removed): string =>
+    `${displayUsd(removed[kind].cost_usd)} in ${plural(removed[kind].spans, kind)}`
+  return [
+    fields([
+      ['Total', `${displayUsd(total.cost_usd)} in ${plural(total.calls, 'call')}`],
+      ['Unpriced', calls(total.unpriced_calls)],
+      ['No tenant', calls(unattributed.tenant.calls)],
+      ['No business type', calls(unattributed.business_type.calls)],
+      ['No agent', calls(unattributed.agent.calls)],
+      ['Not counted twice', `${unbilled('wrapper')}, ${unbilled('duplicate')}`],
+      ['List prices', catalogueName(report.catalogue)],
+    ]),
+    findings.every(({ severity }) => severity === 'info') && colors.green('Every call is priced and attributed.'),
+    ...findings.map(block),
+    omitted_findings > 0 && aside(`And ${plural(omitted_findings, 'lesser finding')} of the same kinds.`),
+    findings.some(({ fixes }) => fixes.some(({ language }) => language === 'yaml')) &&
+      aside(
+        'Put YAML fixes in your settings file, fill in any blank rates, and pass it with --config FILE. Past calls follow.',
+      ),
+  ]
+}
+
+function senders({ services }: Finding): string {
+  const named = services
+    .slice(0, SHOWN_SERVICES)
+    .map(({ service, calls }) => `${service ?? 'an unnamed service'} (${displayCount(calls)})`)
+  return named.join(', ') + (services.length > SHOWN_SERVICES ? ' and others' : '')
+}
+
+/** Fixes start at the margin, so that YAML can be pasted as it is. */
+function block(finding: Finding): string {
+  const { severity, title, detail, last_day, fixes } = finding
+  return [
+    `${SEVERITY_COLOURS[severity](severity)}: ${heading(title)}`,
+    `  ${printable(detail)}`,
+    ...(last_day === null ? [] : [`  ${aside(`Sent by ${senders(finding)}, last on ${last_day}.`)}`]),
+    ...fixes.flatMap((fix) => [
+      `  ${printable(fix.title)}:`,
+      ...fix.text.split('\n').map((line) => colors.cyan(printable(line))),
+    ]),
+  ].join('\n')
+}

@@ -1,6 +1,7 @@
 import { type SqlBool, sql } from 'kysely'
 import { GRAINS, ROLLUP_COLUMNS } from '../../schema/grains.ts'
 import { type Database, instant } from '../../schema/kysely.ts'
+import { QUALITY_ROLLUP } from '../../schema/quality-rollup.ts'
 import { ROLLUP_SETTINGS, type Rollup, type RollupJob } from '../../schema/rollup.ts'
 import { RUN_ROLLUPS } from '../../schema/run-rollups.ts'
 import { RUN_SETS, SUMS, USAGE_PARTS_SUM } from '../../schema/sums.ts'
@@ -34,4 +35,4 @@ const dailyCost: Rollup = {
   },
 }
 
-export const ROLLUPS: readonly Rollup[] = [dailyCost, ...RUN_ROLLUPS]
+export const ROLLUPS: readonly Rollup[] = [dailyCost, QUALITY_ROLLUP, ...RUN_ROLLUPS]

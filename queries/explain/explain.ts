@@ -1,8 +1,8 @@
 import { formatUsd } from '../../pricing/money.ts'
-import { dayOf, isoTime } from '../../schema/calendar.ts'
+import { isoTime } from '../../schema/calendar.ts'
 import { type Dimension, isTimeDimension } from '../../schema/dimensions.ts'
 import type { QueryContext } from '../context.ts'
-import { dataExtent } from '../extent.ts'
+import { dataDays } from '../data-days.ts'
 import type { Filter } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { bridgePath } from './bridge.ts'
@@ -79,10 +79,7 @@ export async function explain(
     runs: runs.total,
     unpriced_calls: { before: Number(unpriced.before), after: Number(unpriced.after) },
   }
-  if (paths.size === 0) {
-    const extent = await dataExtent(context)
-    facts.data_days = extent && { first: dayOf(extent.from, timezone), last: dayOf(extent.to - 1, timezone) }
-  }
+  if (paths.size === 0) facts.data_days = await dataDays(context, timezone)
   return { summary: summarize(facts), ...facts }
 }
 
