@@ -1,5 +1,8 @@
+import { hostname } from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Settings } from '../config/settings.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
+import { Watch } from './live/watch.ts'
 
 export interface MonitorOptions {
   warehouse: Warehouse
@@ -10,7 +13,28 @@ export interface MonitorOptions {
   isActive(): boolean
 }
 
+const TURN_MS = 1_000
+
 /** Returns the function that stops it. */
-export function startMonitor(_options: MonitorOptions): () => Promise<void> {
-  return async () => {}
+export function startMonitor(options: MonitorOptions): () => Promise<void> {
+  const stopped = new AbortController()
+  const running = run(options, stopped.signal)
+  return () => {
+    stopped.abort()
+    return running
+  }
+}
+
+async function run({ warehouse, url, settings, isActive }: MonitorOptions, signal: AbortSignal): Promise<void> {
+  // "Every address" is no place to link to.
+  const servedUrl = url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, `//${hostname()}:`)
+  let watch: Watch | undefined
+  while (await sleep(TURN_MS, true, { signal }).catch(() => false)) {
+    if (!isActive() || watch?.settings !== settings()) {
+      await watch?.close()
+      watch = isActive() ? new Watch(warehouse, settings(), servedUrl) : undefined
+    }
+    await watch?.turn()
+  }
+  await watch?.close()
 }
