@@ -42,7 +42,7 @@ export interface Surroundings {
 
 /** Figures within this share of each other are taken to be the same. */
 const CLOSE = 0.002
-const MIN_STEADY_DAYS = 2
+const MIN_STEADY_PARTS = 2
 
 /** The likely causes of a gap, the likeliest first. None where there is no gap, or where the data shows none. */
 export function causesOf(pair: Pair, around: Surroundings): Cause[] {
@@ -54,22 +54,25 @@ export function causesOf(pair: Pair, around: Surroundings): Cause[] {
   }
   const decisive = shiftCause(pair, around) ?? absenceCause(pair, around)
   if (decisive) return [decisive, ...unpriced]
-  const found = [...unpriced, cacheCause(pair) ?? tokensCause(pair), feesCause(pair)].filter((each) => each !== null)
-  return found.length > 0 ? found : [priceCause(pair, around)].filter((each) => each !== null)
+  const counts = cacheCause(pair) ?? tokensCause(pair)
+  const found = [...unpriced, counts, feesCause(pair)].filter((each) => each !== null)
+  // A few missing calls do not hide a discount.
+  const isSlight =
+    counts?.kind !== 'cache_not_recorded' && quantitiesOf(pair).every((of) => isClose(of.billed, of.metered))
+  const price = found.length === 0 || (isSlight && around.steadyRatio !== null) ? priceCause(pair, around) : null
+  return price ? [price, ...found] : found
 }
 
-/** Billed over metered, where that is the same on every day that has both. */
-export function steadyRatioOf(pairs: readonly Pair[]): number | null {
-  // A day of a few cents has a ratio that rounding decides.
-  const telling = pairs.filter(({ billed, lines }) => Number(roundingOf(lines)) < CLOSE * Number(billed))
-  return commonRatio(telling.map(({ billed, metered }) => [billed, metered]))
-}
-
-function commonRatio(amounts: [billed: bigint, metered: bigint][]): number | null {
-  const ratios = amounts.filter((both) => both.every((each) => each > 0n)).map(([a, b]) => Number(a) / Number(b))
-  const [first = 1] = ratios
-  const isSteady = ratios.length >= MIN_STEADY_DAYS && ratios.every((ratio) => isClose(ratio, first))
-  return isSteady && !isClose(first, 1) ? first : null
+/** Billed over metered, where that is the same, but for rounding, in all the parts that have both. */
+export function steadyRatioOf(parts: readonly Pick<Pair, 'billed' | 'metered' | 'lines'>[]): number | null {
+  const both = parts.filter(({ billed, metered }) => billed > 0n && metered > 0n)
+  const ratio = Number(sumOf(both, ({ billed }) => billed)) / Number(sumOf(both, ({ metered }) => metered))
+  const isSteady = both.every(({ billed, metered, lines }) => {
+    const expected = ratio * Number(metered)
+    return Math.abs(Number(billed) - expected) <= CLOSE * expected + Number(roundingOf(lines))
+  })
+  const telling = both.filter(({ billed, metered, lines }) => size(billed - metered) > roundingOf(lines))
+  return isSteady && telling.length >= MIN_STEADY_PARTS && !isClose(ratio, 1) ? ratio : null
 }
 
 function cause(kind: Cause['kind'], evidence: string): Cause {
@@ -168,10 +171,11 @@ function feesCause({ lines, calls }: Pair): Cause | null {
 function priceCause(pair: Pair, { steadyRatio }: Surroundings): Cause | null {
   const classes = TOKEN_CLASSES.map((name) => ({
     name,
+    lines: pair.lines.filter(({ kind }) => kind === name),
     billed: sumOf(pair.lines, ({ kind, amount }) => (kind === name ? parseUsd(amount) : 0n)),
     metered: sumOf(pair.calls, (row) => parseUsd(row[`${name}_cost_usd`])),
   }))
-  const ratio = steadyRatio ?? commonRatio(classes.map(({ billed, metered }) => [billed, metered]))
+  const ratio = steadyRatio ?? steadyRatioOf(classes)
   const tokensAgree = quantitiesOf(pair).length > 0
   if (ratio !== null) {
     const share = displayPercent(Math.abs(1 - ratio))
@@ -182,7 +186,7 @@ function priceCause(pair: Pair, { steadyRatio }: Surroundings): Cause | null {
   }
   if (tokensAgree) return cause('rates', 'The token counts agree, so a price or a service tier differs from ours.')
   if (pair.lines.some(({ kind }) => kind === 'usage')) return null
-  const [only, another] = classes.filter(({ billed, metered }) => size(billed - metered) > roundingOf(pair.lines))
+  const [only, another] = classes.filter(({ billed, metered, lines }) => size(billed - metered) > roundingOf(lines))
   if (only === undefined || another !== undefined) return null
   const amounts = `${dollars(only.billed)} billed, ${dollars(only.metered)} metered`
   return cause('token_class', `Only ${only.name.replace('_', ' ')} differs: ${amounts}.`)

@@ -86,8 +86,9 @@ async function loadAll(api: Client, paths: string[], reading: Reading): Promise<
 
   const bills = await billsIn(api)
   for (const { path, id, already_loaded } of loaded) {
-    const { name, format, total_usd } = bills.find((bill) => bill.id === id) as ListedBill
-    note(already_loaded ? `${path}: already loaded, as ${name}.` : `${path}: ${format}, ${displayUsd(total_usd)}.`)
+    const { name, format, providers, total_usd } = bills.find((bill) => bill.id === id) as ListedBill
+    const loadedAs = `${displayUsd(total_usd)} from ${providers.join(', ')} (${format})`
+    note(`${path}: ${already_loaded ? `already loaded, as ${name}` : loadedAs}.`)
   }
   const replaced = bills.filter(
     ({ id, counted_usd, total_usd }) =>

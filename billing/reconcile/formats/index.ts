@@ -42,6 +42,6 @@ export function isPerRequest(formatName: string): boolean {
 export function unknownFormat(): UserError {
   return new UserError(
     'No header with a date and an amount was found. Give a cost export of OpenAI, Anthropic, AWS or OpenRouter, ' +
-      'or a CSV with the columns date, model and amount.',
+      'or a CSV with the columns date, model and amount. JSON must have nothing before its first bracket.',
   )
 }

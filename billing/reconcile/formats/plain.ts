@@ -20,7 +20,7 @@ const AMOUNT = [
 
 /** Any table with a date and an amount. */
 export const plainTable: BillFormat = {
-  name: 'Table of date, model and amount',
+  name: 'plain table',
   recognises: (columns) => [DATE, AMOUNT].every((names) => names.some((name) => columns.has(name))),
   date: DATE,
   amount: AMOUNT,

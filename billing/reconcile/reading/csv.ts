@@ -35,7 +35,7 @@ async function* rowsOf(chunks: AsyncIterable<Uint8Array>, options: Options): Asy
   const records = pipeline(chunks, parse({ ...options, info: true }), () => {})
   try {
     for await (const { record, info } of records) {
-      yield { cells: (record as string[]).map((cell) => cell.trim()), place: `Line ${info.lines}` }
+      yield { cells: record, place: `Line ${info.lines}` }
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error

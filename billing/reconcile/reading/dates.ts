@@ -21,7 +21,7 @@ export function dateReadings(cell: string): Record<DateOrder, number | null> {
     'month-first': epochMs,
   })
   if (cell.length > LONGEST) return both(null)
-  const text = cell.normalize('NFKC').toLowerCase().replace(WEEKDAY, '')
+  const text = cell.toLowerCase().replace(WEEKDAY, '')
   const { point, comma } = numberReadings(text)
   if (!/^20\d{6}$/.test(text) && (point ?? comma)) return both(ofNumber(Number(point ?? comma)))
 

@@ -57,6 +57,5 @@ function flatten(object: JsonObject): JsonObject {
 }
 
 function cellOf(value: unknown): Cell {
-  if (typeof value === 'number') return value
-  return typeof value === 'string' ? value.trim() : ''
+  return typeof value === 'number' || typeof value === 'string' ? value : ''
 }

@@ -95,7 +95,7 @@ export class LineReader {
       if (columnKey(date) !== columnKey(this.#dateColumn)) refuseForeign(amount, place)
       return null
     }
-    if (cells.length > columns.names.length && cells.slice(columns.names.length).some((cell) => cell !== '')) {
+    if (cells.length > columns.names.length && cells.slice(columns.names.length).join('').trim() !== '') {
       throw new UserError(`${place} has more values than the header has columns. Quote values that hold the separator.`)
     }
     return row
@@ -113,7 +113,7 @@ export class LineReader {
       throw new UserError(`${row.place} has an amount but no date. Fill in the date, or remove the row.`)
     }
     const currency = row.text(...(format.currency ?? []))
-    if (currency.replace(DOLLARS, '') !== '') throw notDollars(currency, row.place)
+    if (columnKey(currency.replace(DOLLARS, '')) !== '') throw notDollars(currency, row.place)
     const item = format.itemOf(row)
     if (format.end && item.kind !== 'fee' && row.cell(format.end) !== '' && this.#time(row, format.end) > at + DAY_MS) {
       throw new UserError(`${row.place} covers more than a day. Export the bill by day or by hour.`)

@@ -11,10 +11,7 @@ const NEGATIVE = /^(?:\((.+)\)|[-−–](.+)|(.+)-)$/
 /** The plain decimal that a cell means under each decimal mark, or `null` where it is no number. */
 export function numberReadings(text: string): Record<DecimalMark, string | null> {
   if (text.length > LONGEST) return { point: null, comma: null }
-  const bare = text
-    .normalize('NFKC')
-    .replace(DOLLARS, '')
-    .replace(/(?<=\d)[ '’](?=\d{3}(?!\d))|(?<!\d) | (?!\d)|^\+/g, '')
+  const bare = text.replace(DOLLARS, '').replace(/(?<=\d)[ '’](?=\d{3}(?!\d))|(?<!\d) | (?!\d)|^\+/g, '')
   // The accounting format shows zero as a dash.
   if (bare === '-') return { point: '0', comma: '0' }
   const negative = NEGATIVE.exec(bare)?.slice(1).join('')

@@ -4,7 +4,8 @@ import { type DecimalMark, numberReadings } from './numbers.ts'
 /** A number is one that JSON or a workbook typed as such, so it has no notation. */
 export type Cell = string | number
 
-const NOTHING = /^(--|null)$/i
+const NOTHING = /^(|--|null)$/i
+const UNTIDY = /[^ -~]|^ | $| {2}/
 
 export class Row {
   readonly columns: Columns
@@ -24,7 +25,9 @@ export class Row {
   cell(...names: string[]): Cell {
     for (const name of names) {
       const cell = this.cells[this.columns.indexOf(name)] ?? ''
-      if (cell !== '' && (typeof cell === 'number' || !NOTHING.test(cell))) return cell
+      if (typeof cell === 'number') return cell
+      const text = UNTIDY.test(cell) ? cell.normalize('NFKC').replace(/\s+/g, ' ').trim() : cell
+      if (!NOTHING.test(text)) return text
     }
     return ''
   }

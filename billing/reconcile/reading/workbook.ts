@@ -40,5 +40,5 @@ function unpackedSize(zip: Buffer): number {
 
 function cellOf(value: unknown): Cell {
   if (typeof value === 'number') return value
-  return value instanceof Date ? value.getTime() : String(value ?? '').trim()
+  return value instanceof Date ? value.getTime() : String(value ?? '')
 }
