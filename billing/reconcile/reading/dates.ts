@@ -1,5 +1,5 @@
-import { UserError } from '../../../config/errors.ts'
-import { parseInstant } from '../../../queries/period.ts'
+import { Unreadable } from '../../../ingest/formats/batch.ts'
+import { timeToMs } from '../../../ingest/formats/times.ts'
 import { DAY_MS, MINUTE_MS } from '../../../schema/calendar.ts'
 import { numberReadings } from './numbers.ts'
 
@@ -11,7 +11,7 @@ const EARLIEST = Date.UTC(2015, 0)
 const LATEST = Date.UTC(2100, 0)
 const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30)
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec']
-const TIME = /[t ,]+(\d\d?):(\d\d)(?::\d\d(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt)? ?(?:([+-]\d\d):?(\d\d)?)?$/
+const CLOCK = /(?:t|,? )\d\d?:\d\d.*$/
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /
 
 /** The minute that a cell means under each order of day and month, or `null` where it is no date. UTC by default. */
@@ -25,12 +25,9 @@ export function dateReadings(cell: string): Record<DateOrder, number | null> {
   const { point, comma } = numberReadings(text)
   if (!/^20\d{6}$/.test(text) && (point ?? comma)) return both(ofNumber(Number(point ?? comma)))
 
-  const [clock = '', hours = '0', minutes = '00', half, offsetHours, offsetMinutes = '00'] = TIME.exec(text) ?? []
-  const hour = half ? (Number(hours) % 12) + (half === 'pm' ? 12 : 0) : hours
-  const at = (year: string, month: string | number, day: string): number | null => {
-    const offset = offsetHours ? `${offsetHours}:${offsetMinutes}` : ''
-    return existing(`${year.length === 2 ? '20' : ''}${year}-${month}-${day} ${hour}:${minutes}${offset}`)
-  }
+  const clock = CLOCK.exec(text)?.[0] ?? ''
+  const at = (year: string, month: string | number, day: string): number | null =>
+    existing(`${year.length === 2 ? '20' : ''}${year}-${month}-${day}${clock}`)
   const date = text.slice(0, text.length - clock.length).replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3')
   const parts = date.replace(/(?<=\d)(st|nd|rd|th)\b/, '').match(/\d+|[a-z]+/g) ?? []
   if (parts.length !== 3) return both(null)
@@ -45,20 +42,20 @@ export function dateReadings(cell: string): Record<DateOrder, number | null> {
 
 /** A spreadsheet's serial number, or Unix seconds or milliseconds. Their ranges do not meet. */
 function ofNumber(number: number): number | null {
-  const epochMs = [SPREADSHEET_EPOCH + Math.round(number * DAY_MS), number * 1000, number].find(isPlausible)
-  return epochMs === undefined ? null : epochMs - (epochMs % MINUTE_MS)
+  return minuteOf([SPREADSHEET_EPOCH + Math.round(number * DAY_MS), number * 1000, number])
 }
 
 function existing(yearFirst: string): number | null {
   try {
-    const epochMs = parseInstant(yearFirst, 'UTC')
-    return isPlausible(epochMs) ? epochMs : null
+    return minuteOf([timeToMs(yearFirst, 'date')])
   } catch (error) {
-    if (error instanceof UserError) return null
+    if (error instanceof Unreadable) return null
     throw error
   }
 }
 
-function isPlausible(epochMs: number): boolean {
-  return epochMs >= EARLIEST && epochMs < LATEST
+/** Of the first plausible time. A spreadsheet drops the seconds, so they must not tell rows apart. */
+function minuteOf(times: number[]): number | null {
+  const epochMs = times.find((each) => each >= EARLIEST && each < LATEST)
+  return epochMs === undefined ? null : epochMs - (epochMs % MINUTE_MS)
 }
