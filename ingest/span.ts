@@ -10,6 +10,8 @@ export type Pairs = readonly string[]
 export type DetailKey =
   | 'error_type'
   | 'exit_code'
+  /** Only on a step that is also a model call, whose `inputHash` may be its prompt's. */
+  | 'tool_input_hash'
   | 'tool_input_summary'
   | 'tool_result_summary'
   | 'tools_available'

@@ -28,6 +28,10 @@ export function detailsOf(facts: Facts): string[] {
   return details
 }
 
+export function addToolInputHash(details: string[], { toolInput, toolInputSummary }: Facts): void {
+  add(details, 'tool_input_hash', String(hashOf(toolInput ?? toolInputSummary) || ''))
+}
+
 export function addPreviews(details: string[], input: AttributeValue, output: AttributeValue): void {
   add(details, 'input_preview', contentText(input))
   add(details, 'output_preview', contentText(output))

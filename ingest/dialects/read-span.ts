@@ -3,7 +3,7 @@ import type { RawSpan } from '../formats/raw-span.ts'
 import type { Span, SpanKind } from '../span.ts'
 import { hostOf, reportedCostOf, responseIdOf, usageOf } from './call.ts'
 import { hashOf, inputOf, outputOf, readEvents, sizeOf } from './content.ts'
-import { addPreviews, detailsOf, finishReasonOf, firstTokenMsOf } from './details.ts'
+import { addPreviews, addToolInputHash, detailsOf, finishReasonOf, firstTokenMsOf } from './details.ts'
 import type { Dialect } from './dialect.ts'
 import type { Facts } from './facts.ts'
 import { gather, resourcePairs } from './gather.ts'
@@ -42,6 +42,7 @@ export function readSpan(raw: RawSpan, options: ReadOptions): Span {
   const input = hasContent ? inputOf(facts, runsTool) : null
   const output = hasContent ? outputOf(facts, runsTool) : null
   const details = detailsOf(facts)
+  if (isCall && runsTool) addToolInputHash(details, facts)
   if (options.previews) addPreviews(details, inputOf(facts, runsTool), outputOf(facts, runsTool))
 
   return {

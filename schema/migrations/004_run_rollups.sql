@@ -1,0 +1,75 @@
+-- A row for each whole run, under the day of its first span. Versions work as in `daily_rollup`.
+-- It holds a hash of the run's id; the id itself is read from the steps, for the rows that are shown.
+-- Costs are picodollars. The `work_` arrays have an element for each agent; schema/run-features.ts explains them.
+CREATE TABLE IF NOT EXISTS run_rollup (
+  version UInt64,
+  run_key UInt64 CODEC(NONE),
+  start_time DateTime64(3, 'UTC') CODEC(Delta, ZSTD(1)),
+  duration_ms UInt64 CODEC(T64, ZSTD(1)),
+  long_run UInt8,
+  session_key UInt64,
+  business_type LowCardinality(String),
+  route LowCardinality(String),
+  steps UInt64 CODEC(T64, ZSTD(1)),
+  errors UInt64 CODEC(T64, ZSTD(1)),
+  calls UInt64 CODEC(T64, ZSTD(1)),
+  unpriced_calls UInt64 CODEC(T64, ZSTD(1)),
+  paths Array(LowCardinality(String)),
+  path_costs Array(Int64) CODEC(GCD, T64, ZSTD(1)),
+  work_member Array(LowCardinality(String)),
+  work_shape Array(UInt32),
+  work_cycles Array(UInt32) CODEC(T64, ZSTD(1)),
+  work_summed Array(UInt8),
+  work_supervises Array(UInt8),
+  work_cost Array(Int64) CODEC(GCD, T64, ZSTD(1)),
+  work_prompt_tokens Array(UInt64) CODEC(T64, ZSTD(1)),
+  work_first_prompt_tokens Array(UInt64) CODEC(T64, ZSTD(1)),
+  work_cache_read_tokens Array(UInt64),
+  work_cache_write_tokens Array(UInt64),
+  work_input_rate Array(Int64),
+  work_cache_savings Array(Int64),
+  work_discarded Array(UInt32),
+  work_discarded_cost Array(Int64),
+  work_tools Array(Array(LowCardinality(String))),
+  work_repeats Array(Array(Tuple(tool String, times Float32, cycles Float32, cycles_cost Float64, carried_tokens Float32, fees Float64))),
+  work_result_tool Array(LowCardinality(String)),
+  work_result_bytes Array(UInt32) CODEC(T64, ZSTD(1)),
+  work_result_cycles Array(UInt64) CODEC(T64, ZSTD(1))
+)
+ENGINE = MergeTree
+PARTITION BY version
+ORDER BY start_time
+SETTINGS default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 1000000000;
+
+-- Of each day, up to 128 runs of each agent: all that baselines are learnt from. `draw` numbers them at random.
+CREATE TABLE IF NOT EXISTS work_samples (
+  version UInt64,
+  draw UInt8,
+  run_key UInt64,
+  start_time DateTime64(3, 'UTC') CODEC(Delta, ZSTD(1)),
+  duration_ms UInt64 CODEC(T64, ZSTD(1)),
+  run_cost Int64 CODEC(GCD, T64, ZSTD(1)),
+  member LowCardinality(String),
+  shape UInt32,
+  cycles UInt32,
+  summed UInt8,
+  supervises UInt8,
+  cost Int64 CODEC(GCD, T64, ZSTD(1)),
+  prompt_tokens UInt64 CODEC(T64, ZSTD(1)),
+  first_prompt_tokens UInt64 CODEC(T64, ZSTD(1)),
+  cache_read_tokens UInt64,
+  cache_write_tokens UInt64,
+  input_rate Int64,
+  cache_savings Int64,
+  discarded UInt32,
+  discarded_cost Int64,
+  tools Array(LowCardinality(String)),
+  repeats Array(Tuple(tool String, times Float32, cycles Float32, cycles_cost Float64, carried_tokens Float32, fees Float64)),
+  result_tool LowCardinality(String),
+  result_bytes UInt32 CODEC(T64, ZSTD(1)),
+  result_cycles UInt64
+)
+ENGINE = MergeTree
+PARTITION BY version
+ORDER BY (draw, start_time)
+SETTINGS index_granularity = 1024, default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 1000000000;

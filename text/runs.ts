@@ -1,0 +1,33 @@
+import { displayUsd } from '../pricing/display.ts'
+import type { ChargeLine } from '../queries/runs/charges.ts'
+import type { TimeSplit } from '../queries/runs/tree.ts'
+import { displayCount } from './words.ts'
+
+/** The parts of a run's time, in the order in which they are shown. */
+export const TIME_PARTS: readonly { key: keyof TimeSplit; label: string }[] = [
+  { key: 'retrieval_ms', label: 'Retrieval' },
+  { key: 'first_token_ms', label: 'Time to first token' },
+  { key: 'generation_ms', label: 'Generation' },
+  { key: 'tools_ms', label: 'Tools' },
+]
+
+/** "1,900 × $0.15 / 1M" */
+export function displayArithmetic({ unit, count, rate, per }: ChargeLine): string {
+  if (unit === 'reported') return "the span's own figure"
+  return `${displayCount(count)} × ${rate === null ? 'no rate' : `$${rate} / ${per === 1000 ? '1K' : '1M'}`}`
+}
+
+/** What cannot be priced is never shown as $0. */
+export function displayCost(cost: string, unpriced: number | boolean): string {
+  return cost === '0' && unpriced ? 'unpriced' : displayUsd(cost)
+}
+
+/** "3 → 5", or "3" when the two are the same. A missing side is a dash. */
+export function displayPair<Value>(
+  a: Value | undefined,
+  b: Value | undefined,
+  display: (value: Value) => string,
+): string {
+  const [before, after] = [a, b].map((value) => (value === undefined ? '–' : display(value)))
+  return before === after ? `${after}` : `${before} → ${after}`
+}
