@@ -1,8 +1,13 @@
-import type { Dayjs } from 'dayjs'
-import { dayOf, isoTime, startOf, wallClock } from '../schema/calendar.ts'
+import { dayOf, instantOf, isoTime, type Range, startOf, wallClock } from '../schema/calendar.ts'
+import type { TimeDimension } from '../schema/dimensions.ts'
+import { unitsFor } from './buckets.ts'
+import { bucketOf } from './filters.ts'
 import type { Period } from './period.ts'
 
-type Ends = { period: string } | { from: string; to: string }
+const CONTEXT_WEEKS = 12
+
+/** The parameters that ask for a range. */
+export type Ends = { period: string } | { from: string; to: string }
 
 export interface PeriodFacts {
   from: string
@@ -11,21 +16,16 @@ export interface PeriodFacts {
   unfinished: boolean
   first_day: string
   last_day: string
+  month: string
+  units: TimeDimension[]
   earlier: Ends
   later: Ends | null
+  weeks: Ends
 }
 
-/** A period in days, and how to ask for those of the same length on either side of it. */
-export function periodFacts({ from, to, timezone, unfinished }: Period, now: number): PeriodFacts {
-  const [start, end] = [wallClock(from, timezone), wallClock(to, timezone)]
-  const unit = (['month', 'day'] as const).find((each) => [start, end].every((at) => at.isSame(startOf(at, each))))
-  const shifted = (times: number): Ends => {
-    if (unit === undefined) return { from: isoTime(from + times * (to - from)), to: isoTime(to + times * (to - from)) }
-    const length = end.diff(start, unit)
-    const day = (at: Dayjs): string => at.add(times * length, unit).format('YYYY-MM-DD')
-    if (length === 1) return { period: unit === 'month' ? day(start).slice(0, 7) : day(start) }
-    return { from: day(start), to: day(end) }
-  }
+/** A period in days, and how to ask for its neighbours and for the weeks that lead up to it. */
+export function periodFacts(period: Period, now: number): PeriodFacts {
+  const { from, to, timezone, unfinished } = period
   return {
     from: isoTime(from),
     to: isoTime(to),
@@ -33,7 +33,41 @@ export function periodFacts({ from, to, timezone, unfinished }: Period, now: num
     unfinished,
     first_day: dayOf(from, timezone),
     last_day: dayOf(to - 1, timezone),
-    earlier: shifted(-1),
-    later: to < now ? shifted(1) : null,
+    month: dayOf(unfinished ? now : to - 1, timezone).slice(0, 'YYYY-MM'.length),
+    units: unitsFor(period),
+    earlier: endsOf(shifted(period, -1), timezone),
+    later: to < now ? endsOf(shifted(period, 1), timezone) : null,
+    weeks: endsOf(weeksAround(period, now), timezone),
   }
+}
+
+/** As briefly as it can be said. */
+export function endsOf(range: Range, timezone: string): Ends {
+  const unit = wholeUnit(range, timezone)
+  if (unit === undefined) return { from: isoTime(range.from), to: isoTime(range.to) }
+  const [from, to] = [dayOf(range.from, timezone), dayOf(range.to, timezone)]
+  if (bucketOf(unit, range.from, timezone).to !== range.to) return { from, to }
+  return { period: unit === 'month' ? from.slice(0, 'YYYY-MM'.length) : from }
+}
+
+function wholeUnit({ from, to }: Range, timezone: string): 'month' | 'day' | undefined {
+  return (['month', 'day'] as const).find((unit) => [from, to].every((at) => bucketOf(unit, at, timezone).from === at))
+}
+
+function shifted(period: Period, times: number): Range {
+  const { from, to, timezone } = period
+  const unit = wholeUnit(period, timezone)
+  if (unit === undefined) return { from: from + times * (to - from), to: to + times * (to - from) }
+  const [start, end] = [startOf(wallClock(from, timezone), unit), startOf(wallClock(to, timezone), unit)]
+  const step = times * end.diff(start, unit)
+  return { from: instantOf(start.add(step, unit), timezone), to: instantOf(end.add(step, unit), timezone) }
+}
+
+/** Whole weeks that cover the period, and the week under way when it comes next. */
+function weeksAround({ from, to, timezone }: Period, now: number): Range {
+  const thisWeek = bucketOf('week', now, timezone)
+  const lastWeek = bucketOf('week', to - 1, timezone)
+  const end = from <= now && lastWeek.to >= thisWeek.from ? thisWeek.to : lastWeek.to
+  const start = instantOf(startOf(wallClock(end, timezone), 'week').subtract(CONTEXT_WEEKS, 'week'), timezone)
+  return { from: Math.min(start, bucketOf('week', from, timezone).from), to: end }
 }

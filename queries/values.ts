@@ -1,5 +1,4 @@
 import { type SqlBool, sql } from 'kysely'
-import type { Range } from '../schema/calendar.ts'
 import type { Usd } from '../schema/measures.ts'
 import type { QueryContext } from './context.ts'
 import { costSql } from './cost-sql.ts'
@@ -35,11 +34,11 @@ export async function searchValues(
 }
 
 /** The keys that `tag.<key>` can group billed steps by. */
-export async function tagKeys({ db }: QueryContext, range: Range): Promise<string[]> {
+export async function tagKeys({ db }: QueryContext, { period }: { period: Period }): Promise<string[]> {
   const rows = await db
     .selectFrom('billed_steps as source')
     .select(sql<string>`arrayJoin(mapKeys(source.tags))`.as('key'))
-    .where(rangesSql([range]))
+    .where(rangesSql([period]))
     .groupBy('key')
     .orderBy('key')
     .limit(MAX_TAG_KEYS)

@@ -8,6 +8,7 @@ import { parse } from 'csv-parse/sync'
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core'
 import { afterAll, describe, expect, onTestFinished } from 'vitest'
 import which from 'which'
+import { createApp } from '../../api/app.ts'
 import { packagePath } from '../../config/package.ts'
 import type { TestLedger } from './ledger.ts'
 
@@ -32,10 +33,10 @@ export interface PageOptions extends BrowserContextOptions {
  * Serves the ledger on a free port and opens a page of it, both until the test ends. The test fails on a console
  * error, a breach of the content security policy (which Chromium logs as one) or a request to another origin.
  */
-export async function openPage(ledger: Pick<TestLedger, 'app'>, path: string, options: PageOptions = {}) {
+export async function openPage(ledger: Pick<TestLedger, 'ledger'>, path: string, options: PageOptions = {}) {
   if (executablePath === undefined) throw new Error('SPANLEDGER_REQUIRE_BROWSER is set, but no Chromium is on PATH.')
   if (!existsSync(packagePath('dist', 'ui', 'index.html'))) throw new Error('Build the UI first: npx vite build ui')
-  const server = serve({ fetch: ledger.app.fetch, hostname: '127.0.0.1', port: 0 }) as Server
+  const server = serve({ fetch: createApp(ledger.ledger, 'network').fetch, hostname: '127.0.0.1', port: 0 }) as Server
   await once(server, 'listening')
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
 

@@ -1,4 +1,10 @@
-import { keepPreviousData, QueryClient, type UseQueryResult, useQuery } from '@tanstack/react-query'
+import {
+  keepPreviousData,
+  QueryClient,
+  type UseQueryOptions,
+  type UseQueryResult,
+  useQuery,
+} from '@tanstack/react-query'
 import { hc, type InferResponseType } from 'hono/client'
 import type { Api } from '../../api/app.ts'
 
@@ -20,11 +26,15 @@ export const queryClient = new QueryClient({
   },
 })
 
+export const SESSION_KEY = ['session']
+
 async function send(url: string | URL | Request, init?: RequestInit): Promise<Response> {
   const response = await fetch(url, init).catch(() => {
     throw new ApiError('The server cannot be reached. Is spanledger serve still running?', 0)
   })
   if (response.ok) return response
+  // The key has been revoked, or the server has begun to ask for one.
+  if (response.status === 401) void queryClient.invalidateQueries({ queryKey: SESSION_KEY }, { cancelRefetch: false })
   const failure = (await response.json().catch(() => null)) as { error?: string } | null
   throw new ApiError(failure?.error ?? `The server answered ${response.status}.`, response.status)
 }
@@ -44,13 +54,15 @@ interface Route {
 export function useAnswer<Asked extends Route>(
   route: Asked,
   request: Parameters<Asked['$get']>[0],
-  options: { enabled?: boolean; refetchInterval?: number | false } = {},
+  options: Pick<UseQueryOptions<Answer<Asked['$get']>>, 'enabled' | 'refetchInterval'> = {},
 ): UseQueryResult<Answer<Asked['$get']>> {
   return useQuery({
     queryKey: [route.$url(request as never).href],
     queryFn: async ({ signal }) =>
       (await (await route.$get(request as never, { init: { signal } })).json()) as Answer<Asked['$get']>,
     placeholderData: keepPreviousData,
+    // Comparing an answer of 10,000 rows with the last one costs more than drawing it again.
+    structuralSharing: false,
     ...options,
   })
 }

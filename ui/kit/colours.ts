@@ -31,6 +31,11 @@ function slotOf(dimension: string, value: string): number {
   return slot
 }
 
+/** The remembered values are names of tenants, which the next person to sign in may not see. */
+export function forgetColours(): void {
+  for (const key of Object.keys(localStorage)) if (key.startsWith('colours.')) localStorage.removeItem(key)
+}
+
 /** The value's colour on every page. */
 export function colourOf(dimension: string, value: string | null): string {
   return value === null ? 'var(--series-none)' : `var(--series-${slotOf(dimension, value)})`

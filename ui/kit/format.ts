@@ -3,6 +3,7 @@ import { UNATTRIBUTED } from '../../text/words.ts'
 
 const usd = { style: 'currency', currency: 'USD', maximumSignificantDigits: 3 } as const
 const compactUsd = new Intl.NumberFormat('en-US', { ...usd, notation: 'compact' })
+const months = new Intl.DateTimeFormat('en-GB', { timeZone: 'UTC', month: 'long', year: 'numeric' })
 const days = new Intl.DateTimeFormat('en-GB', { timeZone: 'UTC', dateStyle: 'medium' })
 
 /** For an axis: $1.2K, $40, $0.002. */
@@ -33,6 +34,11 @@ export function displayDay(day: string): string {
 /** "14 – 20 Sept 2026", from the first and the last day. */
 export function displayDays(first: string, last: string): string {
   return days.formatRange(new Date(first), new Date(last))
+}
+
+/** "September 2026", from 2026-09. */
+export function displayMonth(month: string): string {
+  return months.format(new Date(month))
 }
 
 /** "Business path", from business_path. A tag keeps its own spelling. */

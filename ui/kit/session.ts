@@ -1,3 +1,7 @@
+import { type UseQueryResult, useQuery } from '@tanstack/react-query'
+import { parseResponse } from 'hono/client'
+import { type Answer, api, SESSION_KEY } from './api.ts'
+
 export interface Access {
   /** May change things: close a period, upload a bill. */
   isAdmin: boolean
@@ -5,6 +9,12 @@ export interface Access {
   seesAllTenants: boolean
 }
 
+export function useSession(): UseQueryResult<Answer<typeof api.session.$get>> {
+  return useQuery({ queryKey: SESSION_KEY, queryFn: () => parseResponse(api.session.$get()), refetchOnMount: false })
+}
+
+/** No page is drawn until the session is known. */
 export function useAccess(): Access {
-  return { isAdmin: true, seesAllTenants: true }
+  const { data } = useSession()
+  return { isAdmin: data?.role === 'admin', seesAllTenants: data?.tenant === null }
 }

@@ -34,6 +34,8 @@ interface TableProps<Row> {
   arrange?(sorted: readonly Row[]): readonly Row[]
   /** What to download, when `rows` is not all of it. */
   allRows?(): Promise<readonly Row[]>
+  /** Saves the file instead, when there are more rows than a browser should hold. */
+  download?(): Promise<void>
   /** Replaces the count of rows. */
   footer?: ReactNode
 }
@@ -61,7 +63,7 @@ export function Table<Row>(props: TableProps<Row>): ReactNode {
       </Scroller>
       <div className="table-footer">
         <div className="row muted">{props.footer ?? plural(rows.length, 'row')}</div>
-        <DownloadButton variant="ghost" save={save} aria-label={`Download CSV: ${name}`}>
+        <DownloadButton variant="ghost" save={props.download ?? save} aria-label={`Download CSV: ${name}`}>
           Download CSV
         </DownloadButton>
       </div>

@@ -2,7 +2,7 @@ import { Component, type ReactNode } from 'react'
 import { Card, PageHeader } from '../kit/layout.tsx'
 import { Failure } from '../kit/states.tsx'
 
-/** Keeps the navigation standing when a page fails. Reloading also cures a page whose code an upgrade has replaced. */
+/** Keeps the navigation standing when a page fails. */
 export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {}
 

@@ -9,9 +9,9 @@ import {
   ShieldCheck,
   Tags,
 } from 'lucide-react'
-import { type ComponentType, lazy } from 'react'
+import type { ComponentType } from 'react'
 
-interface Section {
+export interface Section {
   path: string
   title: string
   icon: LucideIcon
@@ -19,15 +19,8 @@ interface Section {
   keeps?: 'period' | 'period and filters'
   /** A viewer who is bound to one tenant may see it. */
   forTenants?: boolean
-  /** By route pattern. */
-  pages: Record<string, ComponentType>
-}
-
-function page<Name extends string>(
-  load: () => Promise<Record<NoInfer<Name>, ComponentType>>,
-  name: Name,
-): ComponentType {
-  return lazy(async () => ({ default: (await load())[name] as ComponentType }))
+  /** Loaders, by route pattern. */
+  pages: Record<string, () => Promise<ComponentType>>
 }
 
 export const SECTIONS: readonly Section[] = [
@@ -37,7 +30,7 @@ export const SECTIONS: readonly Section[] = [
     icon: LayoutDashboard,
     keeps: 'period and filters',
     forTenants: true,
-    pages: { '/': page(() => import('../pages/overview/overview-page.tsx'), 'OverviewPage') },
+    pages: { '/': async () => (await import('../pages/overview/overview-page.tsx')).OverviewPage },
   },
   {
     path: '/explore',
@@ -45,7 +38,7 @@ export const SECTIONS: readonly Section[] = [
     icon: ChartColumn,
     keeps: 'period and filters',
     forTenants: true,
-    pages: { '/explore': page(() => import('../pages/explore/explore-page.tsx'), 'ExplorePage') },
+    pages: { '/explore': async () => (await import('../pages/explore/explore-page.tsx')).ExplorePage },
   },
   {
     path: '/runs',
@@ -54,9 +47,9 @@ export const SECTIONS: readonly Section[] = [
     keeps: 'period and filters',
     forTenants: true,
     pages: {
-      '/runs': page(() => import('../pages/runs/runs-page.tsx'), 'RunsPage'),
-      '/runs/:id': page(() => import('../pages/runs/run-page.tsx'), 'RunPage'),
-      '/compare': page(() => import('../pages/runs/compare-page.tsx'), 'ComparePage'),
+      '/runs': async () => (await import('../pages/runs/runs-page.tsx')).RunsPage,
+      '/runs/:id': async () => (await import('../pages/runs/run-page.tsx')).RunPage,
+      '/compare': async () => (await import('../pages/runs/compare-page.tsx')).ComparePage,
     },
   },
   {
@@ -65,33 +58,34 @@ export const SECTIONS: readonly Section[] = [
     icon: Flame,
     keeps: 'period and filters',
     forTenants: true,
-    pages: { '/waste': page(() => import('../pages/waste/waste-page.tsx'), 'WastePage') },
+    pages: { '/waste': async () => (await import('../pages/waste/waste-page.tsx')).WastePage },
   },
   {
     path: '/alerts',
     title: 'Alerts',
     icon: Bell,
-    pages: { '/alerts': page(() => import('../pages/alerts/alerts-page.tsx'), 'AlertsPage') },
+    forTenants: true,
+    pages: { '/alerts': async () => (await import('../pages/alerts/alerts-page.tsx')).AlertsPage },
   },
   {
     path: '/billing',
     title: 'Billing',
     icon: ReceiptText,
     forTenants: true,
-    pages: { '/billing': page(() => import('../pages/billing/billing-page.tsx'), 'BillingPage') },
+    pages: { '/billing': async () => (await import('../pages/billing/billing-page.tsx')).BillingPage },
   },
   {
     path: '/quality',
     title: 'Data quality',
     icon: ShieldCheck,
     keeps: 'period',
-    pages: { '/quality': page(() => import('../pages/quality/quality-page.tsx'), 'QualityPage') },
+    pages: { '/quality': async () => (await import('../pages/quality/quality-page.tsx')).QualityPage },
   },
   {
     path: '/prices',
     title: 'Prices',
     icon: Tags,
     keeps: 'period',
-    pages: { '/prices': page(() => import('../pages/prices/prices-page.tsx'), 'PricesPage') },
+    pages: { '/prices': async () => (await import('../pages/prices/prices-page.tsx')).PricesPage },
   },
 ]

@@ -1,10 +1,12 @@
 import { Monitor, Moon, Sun } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { Link, matchRoute, useLocation, useRouter } from 'wouter'
+import { Link } from 'wouter'
 import { Segmented } from '../kit/controls.tsx'
 import { useScope } from '../kit/scope.ts'
 import { hrefOf } from '../kit/url-state.ts'
-import type { SECTIONS } from './pages.ts'
+import { Brand } from './brand.tsx'
+import type { Section } from './pages.ts'
+import { SignOut } from './sign-in.tsx'
 
 const THEMES = [
   { value: 'system', label: 'System theme', icon: Monitor },
@@ -12,20 +14,8 @@ const THEMES = [
   { value: 'dark', label: 'Dark theme', icon: Moon },
 ]
 
-export function Brand(): ReactNode {
-  return (
-    <div className="brand">
-      <img src="/logo.svg" alt="" width={24} height={24} />
-      spanledger
-    </div>
-  )
-}
-
-export function Sidebar({ sections }: { sections: typeof SECTIONS }): ReactNode {
-  const [path] = useLocation()
-  const { parser } = useRouter()
+export function Sidebar({ sections, current }: { sections: Section[]; current: Section | undefined }): ReactNode {
   const { where, ...period } = useScope()
-  const current = sections.find(({ pages }) => Object.keys(pages).some((each) => matchRoute(parser, each, path)[0]))
   const kept = { period, 'period and filters': { ...period, where } }
   return (
     <header className="sidebar">
@@ -44,6 +34,7 @@ export function Sidebar({ sections }: { sections: typeof SECTIONS }): ReactNode 
       </nav>
       <div className="row">
         <ThemeSwitch />
+        <SignOut />
       </div>
     </header>
   )
