@@ -6,7 +6,7 @@ import { size, sumOf } from '../../queries/explain/exact.ts'
 import { displayCount, displayPercent, plural } from '../../text/words.ts'
 import { countOf } from './lists.ts'
 import { roundingOf } from './overlap.ts'
-import { FEES, gapOf, type Pair } from './pairs.ts'
+import { FEES, gapOf, type Pair, UNNAMED } from './pairs.ts'
 
 /** Each kind of cause, with a name short enough for a table. */
 export const CAUSES = {
@@ -116,7 +116,7 @@ function shiftCause(pair: Pair, { series }: Surroundings): Cause | null {
 }
 
 function absenceCause({ item, lines, calls }: Pair, { dayHasCalls }: Surroundings): Cause | null {
-  if (item === FEES) return cause('fees', 'Searches, tools, tax or credits that spans do not record alike.')
+  if (item === FEES) return cause('fees', 'Charges that are not for tokens differ: searches, tools, tax or credits.')
   if (lines.length === 0) {
     const count = plural(
       countOf(calls, (row) => row.calls),
@@ -125,7 +125,8 @@ function absenceCause({ item, lines, calls }: Pair, { dayHasCalls }: Surrounding
     return cause('not_billed', `The bill has nothing for ${count}. Another account may pay for them.`)
   }
   if (calls.length > 0) return null
-  const which = dayHasCalls ? 'this model' : 'this provider'
+  const model = item === UNNAMED ? 'another model' : 'this model'
+  const which = dayHasCalls ? model : 'this provider'
   return cause('no_spans', `No call to ${which} was traced that day. Something that sends no spans may use the key.`)
 }
 

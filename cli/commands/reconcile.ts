@@ -167,7 +167,7 @@ function body({ total, providers, rows, without_bill }: Reconciliation): string[
   const unbilled = without_bill.map(({ provider, metered_usd }) => `${provider} ${displayUsd(metered_usd)}`)
   return [
     table(columns, rows, [...subtotals, summed('Total', total)]),
-    largest.map((row) => aside(`${row.day} ${row.model}: ${evidenceIn(row)}`)).join('\n'),
+    largest.map((row) => aside(`${row.day} ${row.provider} ${row.model}: ${evidenceIn(row)}`)).join('\n'),
     unbilled.length > 0
       ? aside(`Left out, for want of a bill from ${plural(unbilled.length, 'provider')}: ${unbilled.join(', ')}.`)
       : '',

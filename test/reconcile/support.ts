@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
+import { packagePath } from '../../config/package.ts'
 import type { SpanSpec } from '../../demo/otlp.ts'
 import type { TestLedger } from '../support/ledger.ts'
 
-export const samplePath = (name: string) => new URL(`../fixtures/bills/${name}`, import.meta.url).pathname
+export const samplePath = (name: string) => packagePath('test', 'fixtures', 'bills', name)
 export const sample = (name: string) => readFileSync(samplePath(name), 'utf8')
 
 export async function loadBill(ledger: TestLedger, body: string | Uint8Array, query = {}) {

@@ -3,7 +3,7 @@ import { type BillFormat, scopeOf } from './format.ts'
 
 const DATE = ['date', 'day', 'usage_date', 'date_utc', 'timestamp', 'created_at', 'start_time', 'time', 'datum', '日期']
 const MODEL = ['model', 'model_name', 'model_id', 'modell', '模型']
-/** Cost comes before amount, which beside it is a quantity. */
+/** Cost comes before amount, which beside it is a quantity. A bare "total" may as well be tokens. */
 const AMOUNT = [
   'billed_cost',
   'total_cost',
@@ -11,7 +11,7 @@ const AMOUNT = [
   'amount',
   'spend',
   'charge',
-  'total',
+
   'usd',
   'betrag',
   '金额',

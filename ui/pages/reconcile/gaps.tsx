@@ -17,7 +17,7 @@ const SHOWN = [
   { value: 'gaps', label: 'Gaps only' },
 ] as const
 
-const PROVIDER: Column<Gap> = { key: 'provider', header: 'Provider', value: (row) => row.provider }
+const PROVIDER: Column<Gap> = { key: 'provider', header: 'Provider', width: 104, value: (row) => row.provider }
 
 const AMOUNTS: Column<Gap>[] = [
   ...(['billed_usd', 'metered_usd'] as const).map((key) => ({
@@ -33,7 +33,7 @@ const AMOUNTS: Column<Gap>[] = [
 
 const ROW_COLUMNS: Column<GapRow>[] = [
   { key: 'day', header: 'Day', width: 124, value: (row) => row.day, cell: (row) => displayDay(row.day) },
-  { ...PROVIDER, width: 96 },
+  PROVIDER,
   { key: 'model', header: 'Model', width: 220, value: (row) => row.model, cell: (row) => <Label value={row.model} /> },
   ...AMOUNTS,
   {
@@ -87,7 +87,7 @@ function LargestGaps({ gaps }: { gaps: GapRow[] }): ReactNode {
           <li key={keyOf(row)}>
             <div>
               <span className="truncate">
-                {displayDay(row.day)} · <bdi>{row.model}</bdi>
+                {displayDay(row.day)} · <bdi>{row.provider}</bdi> · <bdi>{row.model}</bdi>
               </span>
               <GapAmount {...row} />
             </div>
