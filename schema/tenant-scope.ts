@@ -21,17 +21,33 @@ const SHARED_TABLES = ['days', 'price_cards']
 /** These name one tenant on a row that may sum several. */
 const MIXED_TABLES = ['cost_by_run']
 
-/** Every table and view, and whether each of its rows belongs to the tenant that it names. */
-export type TenantTables = ReadonlyMap<string, boolean>
+interface TableFacts {
+  /** Each of its rows belongs to the tenant that it names. */
+  labelled: boolean
+  /** The columns that `*` leaves out. */
+  computed: string[]
+}
+
+/** Every table and view, by name. */
+export type TenantTables = ReadonlyMap<string, TableFacts>
 
 export async function readTenantTables({ engine }: Warehouse): Promise<TenantTables> {
-  const tables = await engine.query<{ name: string; labelled: number }>(
-    `SELECT name, name IN (
-       SELECT table FROM system.columns WHERE database = currentDatabase() AND name = 'tenant'
-     ) AS labelled
-     FROM system.tables WHERE database = currentDatabase()`,
+  const tables = await engine.query<{ table: string; tenants: number; computed: string[] }>(
+    `SELECT table, countIf(name = 'tenant') AS tenants,
+       groupArrayIf(name, default_kind IN ('MATERIALIZED', 'ALIAS')) AS computed
+     FROM (
+       SELECT table, name, default_kind FROM system.columns WHERE database = currentDatabase()
+       -- A view that takes parameters lists no columns.
+       UNION ALL SELECT name, '', '' FROM system.tables WHERE database = currentDatabase()
+     )
+     GROUP BY table`,
   )
-  return new Map(tables.map(({ name, labelled }) => [name, labelled === 1 && !MIXED_TABLES.includes(name)]))
+  return new Map(
+    tables.map(({ table, tenants, computed }) => [
+      table,
+      { labelled: tenants > 0 && !MIXED_TABLES.includes(table), computed },
+    ]),
+  )
 }
 
 /**
@@ -71,11 +87,13 @@ class TenantScope extends OperationNodeTransformer {
     if (!TableNode.is(table)) return super.transformNode(node, queryId)
 
     const { schema, identifier } = table.table
-    const labelled = this.#tables.get(identifier.name)
+    const facts = this.#tables.get(identifier.name)
     // A name that is no table's is that of a WITH clause, whose own query is scoped.
-    if (!schema && (labelled === undefined || SHARED_TABLES.includes(identifier.name))) return node
-    if (schema || !labelled) throw refused()
-    const rows = sql`(SELECT * FROM ${sql.id(identifier.name)} WHERE tenant = ${this.#tenant})`.toOperationNode()
+    if (!schema && (facts === undefined || SHARED_TABLES.includes(identifier.name))) return node
+    if (schema || !facts?.labelled) throw refused()
+    const columns = sql.join([sql`*`, ...facts.computed.map((column) => sql.id(column))])
+    const rows =
+      sql`(SELECT ${columns} FROM ${sql.id(identifier.name)} WHERE tenant = ${this.#tenant})`.toOperationNode()
     this.#scoped.add(rows)
     return AliasNode.create(rows, alias ?? IdentifierNode.create(identifier.name)) as OperationNode as Node
   }
