@@ -54,9 +54,15 @@ export async function dailyCosts(
 }
 
 /** Dearest first. */
-export async function spendOf(context: QueryContext, budget: Budget, range: Range): Promise<Spend[]> {
+export async function spendOf(context: QueryContext, budget: Budget, range: Range, limit?: number): Promise<Spend[]> {
   const by = budget.per_tenant ? (['tenant'] as const) : []
-  const rows = await sumCost(context, { by, where: filtersOf(budget), range, timezone: context.settings.timezone })
+  const rows = await sumCost(context, {
+    by,
+    where: filtersOf(budget),
+    range,
+    limit,
+    timezone: context.settings.timezone,
+  })
   const owner = ownerOf(budget)
   if (rows.length === 0 && !budget.per_tenant) return [{ tenant: owner, spent: 0n, unpricedCalls: 0 }]
   return rows.map((row) => ({

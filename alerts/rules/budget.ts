@@ -9,7 +9,7 @@ import { type Budget, dailyCosts, spendOf, thresholdFinder } from '../budgets/bu
 import { type Finding, idOf, liveSince } from '../finding.ts'
 import { unfired } from '../store.ts'
 
-const MAX_TENANTS_IN_HISTORY = 200
+const MAX_TENANTS_IN_HISTORY = 500
 
 /** The thresholds that were reached by live spans, and not by history alone. */
 export async function liveCrossings(context: QueryContext, budget: Budget): Promise<Finding[]> {
@@ -32,25 +32,32 @@ export async function liveCrossings(context: QueryContext, budget: Budget): Prom
 
 /** The day on which each threshold was reached, in the periods that touch the range. */
 export async function pastCrossings(context: QueryContext, budget: Budget, range: Range): Promise<Finding[]> {
+  const { timezone } = context.settings
   const reached = thresholdFinder(budget)
-  const findings: Finding[] = []
-  for (const period of periodsOf(context, budget, range)) {
-    const over = (await spendOf(context, budget, period)).filter(({ spent }) => reached(spent) !== undefined)
-    if (over.length === 0) continue
-    const tenants = over.slice(0, MAX_TENANTS_IN_HISTORY).map(({ tenant }) => tenant)
-    for (const [tenant, costs] of await dailyCosts(context, budget, tenants, period)) {
+  const periods = periodsOf(context, budget, range)
+  if (periods[0] === undefined) return []
+  const whole = { from: periods[0].from, to: (periods.at(-1) as Range).to }
+  const dearest = budget.per_tenant ? await spendOf(context, budget, whole, MAX_TENANTS_IN_HISTORY) : []
+  const tenants = dearest.filter(({ spent }) => reached(spent) !== undefined).map(({ tenant }) => tenant)
+  if (budget.per_tenant && tenants.length === 0) return []
+
+  const costs = await dailyCosts(context, budget, tenants, whole)
+  const days = [...new Set([...costs.values()].flatMap((own) => [...own.keys()]))]
+    .sort()
+    .map((day) => ({ day, at_ms: rangeOfDay(day, timezone).from }))
+  return periods.flatMap((period) =>
+    [...costs].flatMap(([tenant, own]) => {
       let spent = 0n
-      for (const day of [...costs.keys()].sort()) {
+      return days.flatMap(({ day, at_ms }) => {
+        if (at_ms < period.from || at_ms >= period.to) return []
         const before = reached(spent)
-        spent += costs.get(day) as bigint
+        spent += own.get(day) ?? 0n
         const threshold = reached(spent)
-        if (threshold === undefined || threshold === before) continue
-        const at_ms = rangeOfDay(day, context.settings.timezone).from
-        findings.push(crossing(context, budget, period, { tenant, spent, threshold, at_ms }))
-      }
-    }
-  }
-  return findings
+        if (threshold === undefined || threshold === before) return []
+        return crossing(context, budget, period, { tenant, spent, threshold, at_ms })
+      })
+    }),
+  )
 }
 
 /** A budget on a label whose spans have expired cannot be summed. Its progress says so. */
