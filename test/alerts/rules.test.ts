@@ -96,6 +96,14 @@ describe('runs', () => {
     ])
   })
 
+  test('a span may state its own context and window', async () => {
+    const send = await follow(new RunWatch())
+    const stated = { agent_run_id: 'stated', 'context.window_tokens': 7_200, 'context.max_tokens': 8_000 }
+    expect(await send([call('stated', 'c', Date.now(), 0.001, stated)])).toMatchObject([
+      { run: 'stated', value: '0.9' },
+    ])
+  })
+
   test("a run that serves two tenants is neither one's", async () => {
     const send = await follow(new RunWatch())
     const spans = ['a', 'b'].flatMap((tenant_id) => run("both 'é'", 20, Date.now(), { tenant_id }, tenant_id))
