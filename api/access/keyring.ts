@@ -49,12 +49,12 @@ export class Keyring {
     const { shared } = this.#warehouse.engine
     const askedAt = performance.now()
     const age = askedAt - this.#readAt
-    if (age === Number.POSITIVE_INFINITY || (shared && age > TRUSTED_MS)) await promptly(this.#renew())
+    if (age === Number.POSITIVE_INFINITY || (shared && age > TRUSTED_MS)) await this.#renew()
     else if (age > FRESH_MS) this.#renew().catch(() => undefined)
 
     // Another process may have made the key a moment ago, and exporters do not retry a refusal.
     const awaited = shared && this.#locked && hash !== ''
-    while (awaited && !this.#byHash.has(hash) && this.#readAt < askedAt) await promptly(this.#renew())
+    while (awaited && !this.#byHash.has(hash) && this.#readAt < askedAt) await this.#renew()
 
     const key = this.#byHash.get(hash)
     if (key && !key.revoked) return { name: key.name, role: key.role, tenant: key.tenant }
@@ -103,7 +103,7 @@ export class Keyring {
 
   #renew(): Promise<unknown> {
     this.#renewal ??= sleep(Math.max(0, this.#readAt + PAUSE_MS - performance.now()))
-      .then(() => this.list())
+      .then(() => promptly(this.list()))
       .finally(() => {
         this.#renewal = null
       })
