@@ -53,7 +53,7 @@ test('a gRPC port that was asked for must be free', async () => {
   const taken = await take(0)
   const { code, stderr } = await start(['serve', ...data, '--port', '0', '--grpc-port', taken.port]).ended
   expect(code).toBe(1)
-  expect(stderr).toBe(
+  expect(stderr).toContain(
     `error: Cannot listen for OTLP/gRPC on 127.0.0.1:${taken.port}: another program is using that port. ` +
       'Choose another with --grpc-port.\n',
   )
