@@ -1,6 +1,5 @@
 import { serveStatic } from '@hono/node-server/serve-static'
 import type { MiddlewareHandler } from 'hono'
-import { compress } from 'hono/compress'
 import { packagePath } from '../config/package.ts'
 import { router } from './router.ts'
 
@@ -15,7 +14,7 @@ function cacheControl(value: string): MiddlewareHandler {
 
 /** The built UI. It routes by itself, so every other page address gets its index. */
 export const pages = router()
-  .get('/assets/*', compress(), cacheControl('max-age=31536000, immutable'), serveStatic({ root }))
+  .get('/assets/*', cacheControl('max-age=31536000, immutable'), serveStatic({ root, precompressed: true }))
   .get('/:file{(?:theme\\.js|logo\\.svg)}', cacheControl('max-age=3600'), serveStatic({ root }))
   .on(
     'GET',

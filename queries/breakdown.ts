@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream'
 import { type AliasedRawBuilder, sql } from 'kysely'
 import type { Dimension } from '../schema/dimensions.ts'
 import type { Measures, Usd } from '../schema/measures.ts'
@@ -15,6 +16,8 @@ export interface BreakdownRequest {
   period: Period
   limit: number
 }
+
+export const MEASURE_NAMES = Object.keys(NO_COST) as (keyof Measures)[]
 
 type Values = (string | null)[]
 
@@ -47,7 +50,7 @@ export async function costBreakdown(
   ])
   const listed = new Map<string, Measures>()
   for (const row of rows.slice(0, limit)) {
-    const measures = Object.fromEntries(Object.keys(NO_COST).map((name) => [name, row[name as keyof Measures]]))
+    const measures = Object.fromEntries(MEASURE_NAMES.map((name) => [name, row[name]]))
     listed.set(JSON.stringify(by.map((dimension) => row[dimension])), measures as Measures)
   }
   // A branch's earlier cost includes its paths that have since ended, so those are rows too.
@@ -67,17 +70,16 @@ export async function costBreakdown(
   }
 }
 
-/** Every row, without its history, in bounded memory. */
-export async function* streamBreakdown(
+/** Every row's values and then its measures, in bounded memory. A question that cannot be answered fails at once. */
+export async function streamBreakdown(
   context: QueryContext,
   { by, where, period }: Omit<BreakdownRequest, 'limit'>,
-): AsyncIterable<Record<string, unknown>> {
+): Promise<Readable> {
   const question = { by, where, range: period, timezone: period.timezone }
   const sums = await costSql(context, question, { runs: true })
-  if (sums === null) return
-  for await (const row of dearestFirst(sums, question).stream()) {
-    yield Object.assign(row, Object.fromEntries(by.map((dimension, index) => [dimension, row[`d${index}`]])))
-  }
+  const columns = [...by.map((_, index) => `d${index}`), ...MEASURE_NAMES]
+  const rows = Readable.from(sums === null ? [] : dearestFirst(sums, question).stream())
+  return rows.map((row) => columns.map((column) => row[column]))
 }
 
 function dearestFirst(sums: CostSql, question: CostQuestion): CostSql {
@@ -143,11 +145,14 @@ async function sparklinesOf(
     .limit(limit)
     .execute()
   const { ranges, indexOf } = bucketsOf(period, unit)
-  const begun = ranges.filter(({ from }) => from <= context.now)
+  // A part of a day would look like a fall.
+  const places = ranges.flatMap(({ from, to }, place) =>
+    from >= period.from && to <= Math.min(period.to, context.now) ? place : [],
+  )
   return new Map(
     rows.map((row) => {
       const costs = new Map(row.starts.map((start, index) => [indexOf(start), row.costs[index]]))
-      return [keyOf(row, question), begun.map((_, index) => costs.get(index) ?? 0)]
+      return [keyOf(row, question), places.map((place) => costs.get(place) ?? 0)]
     }),
   )
 }

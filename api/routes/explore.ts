@@ -3,7 +3,7 @@ import { createRoute, z } from '@hono/zod-openapi'
 import { stringify } from 'csv-stringify'
 import { UserError } from '../../config/errors.ts'
 import { branchRuns } from '../../queries/branch-runs.ts'
-import { costBreakdown, streamBreakdown } from '../../queries/breakdown.ts'
+import { costBreakdown, MEASURE_NAMES, streamBreakdown } from '../../queries/breakdown.ts'
 import type { QueryContext } from '../../queries/context.ts'
 import { costFlow, STAGES } from '../../queries/flow.ts'
 import { forecastMonth } from '../../queries/forecast.ts'
@@ -185,11 +185,9 @@ export const exploreRoutes = router()
     }),
     async (c) => {
       const request = c.req.valid('query')
-      const columns = [...request.by, ...Object.keys(measures.shape)]
+      const columns = [...request.by, ...MEASURE_NAMES]
       const rows = await ask(c.var.query, request, streamBreakdown)
-      const csv = Readable.from(rows)
-        .map((row) => columns.map((column) => row[column]))
-        .compose(stringify({ ...CSV_OPTIONS, bom: true, header: true, columns }))
+      const csv = rows.compose(stringify({ ...CSV_OPTIONS, bom: true, header: true, columns }))
       return c.body(Readable.toWeb(csv) as ReadableStream, 200, {
         'Content-Type': 'text/csv; charset=utf-8',
         'Content-Disposition': 'attachment; filename="cost.csv"',

@@ -100,4 +100,13 @@ describeInBrowser('explore', () => {
     await page.keyboard.press('Enter')
     await expectRows(page, 0, 1).toEqual(['t41 $0.42'])
   })
+
+  test('a table that lists only its dearest rows says so, and still downloads whole', async () => {
+    const page = await openPage(ledger, '/explore?period=2026-W38&by=model')
+    await page.route('**/api/v1/breakdown?*', (route) => route.continue({ url: `${route.request().url()}&limit=2` }))
+    await page.getByLabel('Group by').selectOption('tenant')
+    await page.getByText('The 2 dearest rows are listed').waitFor()
+    const { records } = await downloadCsv(page.getByRole('button', { name: 'Download CSV' }))
+    expect(records.map(({ cost_usd }) => cost_usd)).toEqual(['7', '3', '2.5'])
+  })
 })

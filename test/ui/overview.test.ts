@@ -67,6 +67,9 @@ describeInBrowser('the overview', () => {
     await page.getByRole('list', { name: 'Legend' }).getByText(LONG_NAME).waitFor()
     await expectAccessible(page)
     await expectFitsPhone(page)
+
+    await page.getByRole('table').getByRole('link', { name: 'refund > policy' }).click()
+    await page.getByRole('table', { name: 'Cost by step' }).getByRole('row', { name: '$30.00 €15.00' }).waitFor()
   })
 
   test('an empty warehouse shows how to send spans, and then where they are', async () => {

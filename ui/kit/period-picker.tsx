@@ -56,7 +56,7 @@ export function PeriodPicker({ fallback = 'last-week' }: { fallback?: string }):
       <span className="visually-hidden">Period: </span>
       {preset ?? (facts ? '' : 'Choose dates')}
       {facts && <span className={preset ? 'truncate muted' : 'truncate'}>{displayPeriod(facts, facts.timezone)}</span>}
-      {facts?.unfinished && <Badge tone="info">Unfinished</Badge>}
+      {facts?.unfinished && period !== 'all' && <Badge tone="info">Unfinished</Badge>}
     </Button>
   )
   return (

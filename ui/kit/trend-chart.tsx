@@ -13,8 +13,9 @@ import { shortUsd, titleOf } from './format.ts'
 export type Trend = Answer<typeof api.trend.$get>
 export type Bucket = Trend['buckets'][number]
 
+const MOST_STEPS = 5
 const TICKS: Record<Trend['unit'], Intl.DateTimeFormatOptions> = {
-  hour: { day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' },
+  hour: { hour: '2-digit', minute: '2-digit' },
   day: { weekday: 'short', day: 'numeric', month: 'short' },
   week: { day: 'numeric', month: 'short' },
   month: { month: 'short', year: 'numeric' },
@@ -39,7 +40,7 @@ export function TrendChart({ trend, height, hrefOfValue, onBucket }: TrendProps)
   }))
   const hasOther = buckets.some(({ other_usd }) => other_usd !== '0')
   if (hasOther) series.push({ label: 'Other', colour: OTHER_COLOUR, costOf: (bucket) => bucket.other_usd })
-  const ticks = new Intl.DateTimeFormat('en-GB', { ...TICKS[unit], timeZone: timezone })
+  const amounts = roundTicks(Math.max(...buckets.map(({ total_usd }) => Number(total_usd))))
   const bucketAt = (from: unknown): Bucket | undefined => buckets.find((bucket) => bucket.from === from)
 
   const tooltip = (bucket: Bucket | undefined): ReactNode =>
@@ -73,8 +74,8 @@ export function TrendChart({ trend, height, hrefOfValue, onBucket }: TrendProps)
           <rect width={2.5} height={6} fill="var(--surface)" opacity={0.7} />
         </pattern>
         <CartesianGrid {...GRID} />
-        <XAxis {...AXIS} dataKey="from" minTickGap={18} tickFormatter={(from) => ticks.format(new Date(from))} />
-        <YAxis {...AXIS} width="auto" niceTicks="adaptive" tickCount={6} tickFormatter={shortUsd} />
+        <XAxis {...AXIS} dataKey="from" minTickGap={18} interval="equidistantPreserveStart" {...timeTicks(trend)} />
+        <YAxis {...AXIS} width={54} ticks={amounts} domain={[0, amounts.at(-1) ?? 0]} tickFormatter={shortUsd} />
         <Tooltip {...TOOLTIP} content={({ label }) => tooltip(bucketAt(label))} />
         {series.map(({ label, colour, costOf }) => (
           <Bar
@@ -109,6 +110,25 @@ export function TrendChart({ trend, height, hrefOfValue, onBucket }: TrendProps)
       </ul>
     </div>
   )
+}
+
+/** From zero, in steps that people count in. Recharts' own are either odd ($85) or leave half the height empty. */
+function roundTicks(most: number): number[] {
+  if (most === 0) return [0, 1]
+  const power = 10 ** Math.floor(Math.log10(most / MOST_STEPS))
+  const step = power * ([1, 2, 2.5, 5].find((size) => size * power * MOST_STEPS >= most) ?? 10)
+  return Array.from({ length: Math.ceil(most / step) + 1 }, (_, index) => index * step)
+}
+
+/** Hours that span several days are labelled at each midnight. */
+function timeTicks({ unit, timezone, buckets }: Trend): { ticks: string[]; tickFormatter(from: string): string } {
+  const formatter = (shown: Trend['unit']): ((from: string) => string) => {
+    const { format } = new Intl.DateTimeFormat('en-GB', { ...TICKS[shown], timeZone: timezone })
+    return (from) => format(new Date(from))
+  }
+  const [starts, named] = [buckets.map(({ from }) => from), formatter(unit)]
+  if (unit !== 'hour' || starts.length <= 48) return { ticks: starts, tickFormatter: named }
+  return { ticks: starts.filter((from) => named(from) === '00:00'), tickFormatter: formatter('day') }
 }
 
 function segment({ x, y, width, height, fill, payload }: BarShapeProps): ReactNode {

@@ -5,7 +5,7 @@ import { displayUsd } from '../../../pricing/display.ts'
 import { displayCount, plural } from '../../../text/words.ts'
 import { api } from '../../kit/api.ts'
 import { Change, Money, Share, Sparkline } from '../../kit/cells.tsx'
-import { COST_PARTS, coloursOf } from '../../kit/colours.ts'
+import { COST_PARTS, coloursOf, OTHER_COLOUR } from '../../kit/colours.ts'
 import { saveResponse } from '../../kit/download.ts'
 import { perUnit, shareOf } from '../../kit/format.ts'
 import { useScope } from '../../kit/scope.ts'
@@ -24,7 +24,7 @@ const CSV_ONLY = [
   'output_tokens',
 ] as const
 
-const COLOURED_VALUES = 12
+const COLOURED_VALUES = 8
 
 interface Context {
   total: Pick<Line, 'cost_usd' | 'other_cost_usd'>
@@ -32,12 +32,13 @@ interface Context {
   currency?: string | undefined
 }
 
-/** The dearest values have colours, as they do in a chart. */
-export function lineColours({ by: [dimension = ''], rows }: Breakdown): Map<string | null, string> {
-  return coloursOf(
+/** The dearest values have colours, and the rest are "other", as in the chart. */
+export function lineColours({ by: [dimension = ''], rows }: Breakdown): Context['colourOfLine'] {
+  const colours = coloursOf(
     dimension,
     rows.slice(0, COLOURED_VALUES).map(({ values }) => values[0] ?? null),
   )
+  return ({ paths, values }) => (paths ? undefined : (colours.get(values[0] ?? null) ?? OTHER_COLOUR))
 }
 
 /** Where the table holds only the dearest rows, the server writes the file. */

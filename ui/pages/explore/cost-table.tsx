@@ -29,8 +29,12 @@ const INDENT = 18
 function useLines(answer: Breakdown | undefined): Line[] {
   const currency = useCurrency()
   const enabled = currency !== undefined && answer?.more === false
-  const { data } = useAnswer(api.cost, { query: { ...useScope(), by: answer?.by, currency } }, { enabled })
-  const report = enabled && data?.total.cost_usd === answer.total.cost_usd && `${data.by}` === `${answer.by}` && data
+  const { data, isPlaceholderData } = useAnswer(
+    api.cost,
+    { query: { ...useScope(), by: answer?.by, currency } },
+    { enabled },
+  )
+  const report = enabled && !isPlaceholderData && data
   return useMemo(() => {
     const costs = report
       ? report.rows.map((row) => [lineKey(report.by.map((name) => row[name])), row.cost] as const)
@@ -118,9 +122,7 @@ function Lines(props: { answer: Breakdown; finer: Breakdown | undefined; asTree:
   }
 
   const [dimension = '', second] = by
-  const colours = lineColours(answer)
-  const colourOfLine = ({ paths, values }: Line): string | undefined =>
-    paths ? undefined : colours.get(values[0] ?? null)
+  const colourOfLine = lineColours(answer)
   const columns: Column<Line>[] = [
     {
       key: dimension,

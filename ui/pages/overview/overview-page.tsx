@@ -116,8 +116,7 @@ function PathTable({ answer }: { answer: Breakdown }): ReactNode {
   const exploreHref = useExploreHref()
   const whole = useWholeDownload(answer)
   const lines = linesOf(answer.rows)
-  const colours = lineColours(answer)
-  const colourOfLine = ({ label }: Line): string | undefined => colours.get(label)
+  const colourOfLine = lineColours(answer)
   const path = {
     key: 'business_path',
     header: 'Business path',

@@ -42,7 +42,7 @@ function columnsFor(rows: readonly Row[]): Column<Row>[] {
       value: sourceOf,
       cell: (row) => <Badge tone={SOURCES[sourceOf(row)].tone}>{SOURCES[sourceOf(row)].label}</Badge>,
     },
-    { key: 'terms', header: 'Applies to', width: 190, value: (row) => row.price && termsOf(row.price) },
+    { key: 'terms', header: 'Applies to', width: 170, value: (row) => row.price && termsOf(row.price) },
     ...rateColumns(rows, (row) => row.price, false),
     { key: 'calls', header: 'Calls', numeric: true, width: 92, value: (row) => row.calls },
     {

@@ -44,7 +44,7 @@ export function rateColumns<Row>(
     key: `${unit}_rate_usd`,
     header: titleOf(unit),
     numeric: true,
-    width: Math.max(88, 30 + 6 * unit.length),
+    width: Math.max(88, 44 + 6 * unit.length),
     csvOnly: !all && !USUAL.includes(unit) && unit !== 'tool_call',
     value: (row) => cardOf(row)?.rates[unit],
     cell: (row) => cell(cardOf(row), unit),

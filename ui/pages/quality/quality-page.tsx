@@ -66,7 +66,7 @@ function Coverage({ report: { total, unattributed, double_counting_removed } }: 
         <Stat
           key={name}
           label={`Calls with ${name === 'agent' ? 'an' : 'a'} ${name.replace('_', ' ')}`}
-          hint={`${displayUsd(cost_usd)} has none`}
+          hint={calls === 0 ? 'None is missing' : `${displayUsd(cost_usd)} has none`}
         >
           {displayCoverage(calls, total.calls)}
         </Stat>
