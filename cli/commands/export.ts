@@ -1,3 +1,80 @@
-import { command } from '../options.ts'
+import { createWriteStream } from 'node:fs'
+import { rename, rm, stat } from 'node:fs/promises'
+import { extname } from 'node:path'
+import { pipeline } from 'node:stream/promises'
+import { type Command, Option } from 'commander'
+import type { FormatName } from '../../billing/formats/index.ts'
+import { messageOf, UserError } from '../../config/errors.ts'
+import { withApi } from '../connect.ts'
+import { command, type PeriodOptions, type WhereOptions, whereOption, withPeriod } from '../options.ts'
+import { note, printable } from '../output/terminal.ts'
 
-export const exportCommand = command('export', '')
+interface Options extends PeriodOptions, WhereOptions {
+  by?: string
+  tenant?: string
+  currency?: string
+  format?: FormatName
+  out?: string
+}
+
+type Body = ReadableStream<Uint8Array>
+
+const FORMATS = ['csv', 'xlsx', 'focus', 'json', 'html'] as const satisfies FormatName[]
+
+export const exportCommand = withPeriod(
+  command(
+    'export',
+    'the billing statement, as a file',
+    'export --out last-month.xlsx',
+    'export --period 2026-09 --by tenant,cost_centre --format csv',
+    'export --period 2026-09 --tenant acme --out acme.html',
+    'export --period 2026-09 --format focus --out focus.csv',
+  ),
+  'last-month',
+)
+  .option('--by <dimensions>', "cost_centre, or any of report's (default: tenant,cost_centre,business_path,model)")
+  .option('--tenant <name>', "one tenant's own statement, without our cost or markup")
+  .addOption(whereOption())
+  .option('--currency <code>', "the currency of an open period (default: the settings')")
+  .addOption(new Option('--format <format>', "(default: that of --out's extension, else csv)").choices(FORMATS))
+  .option('--out <file>', 'write to this file, whole or not at all')
+  .action(async ({ out, format: chosen, ...request }: Options, self: Command) => {
+    const format = chosen ?? FORMATS.find((name) => extname(out ?? '').toLowerCase() === `.${name}`) ?? 'csv'
+    const toStdout = out === undefined || out === '-'
+    if (toStdout && format === 'xlsx' && process.stdout.isTTY) {
+      throw new UserError('A workbook cannot be shown in a terminal. Add --out statement.xlsx.')
+    }
+    await withApi(self, async (api) => {
+      const response = await api.export.$get({ query: { ...request, format } })
+      await (toStdout ? show(response.body as Body) : save(response.body as Body, out))
+      if (!toStdout) note(`Wrote ${out}.`)
+      const notice = response.headers.get('Spanledger-Notice')
+      if (notice) note(notice)
+    })
+  })
+
+async function show(body: Body): Promise<void> {
+  const text = process.stdout.isTTY ? forTerminal(body) : body
+  await pipeline(text, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE')
+      throw new UserError(`The export broke off, so the output is incomplete: ${error.message}`)
+  })
+}
+
+async function* forTerminal(body: Body): AsyncGenerator<string> {
+  for await (const text of body.pipeThrough(new TextDecoderStream())) yield text.split('\n').map(printable).join('\n')
+}
+
+/** Beside the file first, so that a failure leaves what was there. */
+async function save(body: Body, file: string): Promise<void> {
+  const existing = await stat(file).catch(() => null)
+  // A device or a pipe, such as /dev/null, must not be replaced.
+  const partial = existing && !existing.isFile() ? file : `${file}.${process.pid}.partial`
+  try {
+    await pipeline(body, createWriteStream(partial, { flush: partial !== file, mode: existing?.mode }))
+    if (partial !== file) await rename(partial, file)
+  } catch (error) {
+    if (partial !== file) await rm(partial, { force: true }).catch(() => {})
+    throw new UserError(`${file} was not written: ${messageOf(error).replaceAll(partial, file)}`)
+  }
+}

@@ -1,3 +1,48 @@
-import { command } from '../options.ts'
+import type { Command } from 'commander'
+import { parseResponse } from 'hono/client'
+import type { PeriodRecord } from '../../billing/close/periods.ts'
+import { UserError } from '../../config/errors.ts'
+import { withApi } from '../connect.ts'
+import { command, type FormatOptions, formatOption } from '../options.ts'
+import { print } from '../output/print.ts'
 
-export const reopenCommand = command('reopen', '')
+export interface SignatureOptions {
+  by?: string
+  reason?: string
+}
+
+export const reopenCommand = withSignature(
+  command('reopen <month>', 'take back the latest close', 'reopen 2026-09 --reason "wrong exchange rate"'),
+)
+  .addOption(formatOption())
+  .action(async (month: string, options: FormatOptions & SignatureOptions, self: Command) => {
+    await withApi(self, async (api) => {
+      const request = { param: monthParam(month), json: signatureOf(options) }
+      const record = await parseResponse(api.periods[':month'].reopen.$post(request))
+      printRecord(options, record, [`Reopened ${record.month}. Its statement follows usage and settings again.`])
+    })
+  })
+
+export function withSignature(target: Command): Command {
+  return target
+    .option('--by <name>', 'who does it (default: your login name)')
+    .option('--reason <text>', 'why, for the record')
+}
+
+export function signatureOf({ by, reason }: SignatureOptions): SignatureOptions {
+  return { by: by ?? (process.env.USER || process.env.USERNAME || undefined), reason }
+}
+
+/** The month goes in the path, where a slash would name another route. */
+export function monthParam(typed: string): { month: string } {
+  if (!/^\d+[-/.]\d+$/.test(typed.trim())) throw new UserError(`"${typed}" is not a month. Write it like 2026-09.`)
+  return { month: typed.trim().replace('/', '-') }
+}
+
+export function printRecord({ format }: FormatOptions, record: PeriodRecord, lines: string[]): void {
+  print(format, {
+    json: record,
+    csv: () => ({ columns: Object.keys(record), records: [record] }),
+    table: () => [lines.join('\n')],
+  })
+}

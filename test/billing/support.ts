@@ -1,5 +1,7 @@
+import { createHash } from 'node:crypto'
 import Big from 'big.js'
 import { parse } from 'csv-parse/sync'
+import { unzipSync } from 'fflate'
 import type { SpanSpec } from '../../demo/otlp.ts'
 import type { TestLedger } from '../support/ledger.ts'
 
@@ -62,4 +64,24 @@ export async function download(ledger: TestLedger, query: Parameters<TestLedger[
 
 export function records(csv: Buffer): Record<string, string>[] {
   return parse(csv, { columns: true, bom: true })
+}
+
+export async function statement(ledger: TestLedger, period: string, query = {}) {
+  return ledger.get('/export', { period, format: 'json', ...query })
+}
+
+export function close(ledger: TestLedger, month: string, body = {}) {
+  return ledger.post(`/periods/${month}/close`, body)
+}
+
+export const FORMATS = ['csv', 'xlsx', 'focus', 'json', 'html']
+
+/** All the text of an export, that of a workbook's parts included. */
+export function textOf(file: Buffer) {
+  if (!file.toString('latin1', 0, 2).startsWith('PK')) return file.toString()
+  return Object.values(unzipSync(file)).reduce((text, part) => text + Buffer.from(part).toString(), '')
+}
+
+export function sha256(file: Uint8Array) {
+  return createHash('sha256').update(file).digest('hex')
 }

@@ -1,0 +1,92 @@
+import { COUNT_MEASURES } from '../../schema/measures.ts'
+import type { Part } from './basis.ts'
+import { LargestRemainder, roundShares, sumOf } from './rounding.ts'
+import type { Spool } from './spool.ts'
+import { addAmounts, addSums, type ExactLine, noSums, type Sums } from './sums.ts'
+import { AT_COST, type Terms } from './terms.ts'
+
+const UNPRICED = COUNT_MEASURES.indexOf('unpriced_calls')
+
+export interface Line extends Omit<ExactLine, 'part'> {
+  part: Part
+  /** Cost and markup together, in US dollars to `CHARGE_PLACES` decimals. */
+  charge: bigint
+  /** In minor units of the currency, in the order of `COST_PARTS`. They add up to `amount`. */
+  amounts: bigint[]
+  amount: bigint
+}
+
+/** The lines of one tenant, or all the lines of a statement that is not grouped by tenant. */
+export class Account {
+  /** '' is the unattributed. */
+  readonly tenant: string
+  /** In minor units. It is set once every account's exact total is known. */
+  total = 0n
+  readonly sums: Sums = noSums()
+  readonly markups = noSums().costs
+  /** The parts that it has lines in, each with its unpriced calls. */
+  readonly parts = new Map<Part, number>()
+  /** Shares are known only after all other lines, so they stay out of the spool, which is read in order. */
+  readonly shares: ExactLine[] = []
+  readonly #rounding: LargestRemainder
+  readonly #spooled: { start: number; count: number }
+  readonly #spool: Spool<ExactLine>
+  readonly #terms: readonly Terms[]
+  readonly #unit: bigint
+
+  /** `unit` is the currency's minor unit, to `EXACT_PLACES` decimals. */
+  constructor(tenant: string, spool: Spool<ExactLine>, terms: readonly Terms[], unit: bigint) {
+    this.tenant = tenant
+    this.#rounding = new LargestRemainder(unit)
+    this.#spooled = { start: spool.length, count: 0 }
+    this.#spool = spool
+    this.#terms = terms
+    this.#unit = unit
+  }
+
+  get exact(): bigint {
+    return this.#rounding.exact
+  }
+
+  get lineCount(): number {
+    return this.#spooled.count + this.shares.length
+  }
+
+  add(line: ExactLine): void {
+    const { part, rate } = this.#terms[line.part] as Terms
+    this.#rounding.add((sumOf(line.costs) * AT_COST + sumOf(line.markups)) * rate)
+    addSums(this.sums, line)
+    addAmounts(this.markups, line.markups)
+    this.parts.set(part, (this.parts.get(part) ?? 0) + (line.counts[UNPRICED] as number))
+    if (line.shared) {
+      this.shares.push(line)
+    } else {
+      this.#spooled.count++
+      this.#spool.push(line)
+    }
+  }
+
+  /** They add up to `total`. */
+  *lines(): Generator<Line> {
+    const round = this.#rounding.rounder(this.total)
+    const { start, count } = this.#spooled
+    for (let index = 0; index < this.lineCount; index++) {
+      const line = index < count ? this.#spool.at(start + index) : (this.shares[index - count] as ExactLine)
+      const { part, rate } = this.#terms[line.part] as Terms
+      const charges = line.costs.map((cost, kind) => cost * AT_COST + (line.markups[kind] as bigint))
+      const charge = sumOf(charges)
+      const amount = round(charge * rate)
+      const exacts = charges.map((each) => each * rate)
+      yield { ...line, part, charge, amounts: roundShares(exacts, this.#unit, amount), amount }
+    }
+  }
+}
+
+/** An adjustment that prices calls at last takes them off its own month, not off this one. */
+export function unpricedCalls(accounts: readonly Account[]): number {
+  const byPart = new Map<Part, number>()
+  for (const { parts } of accounts) {
+    for (const [part, calls] of parts) byPart.set(part, (byPart.get(part) ?? 0) + calls)
+  }
+  return [...byPart.values()].reduce((sum, calls) => sum + Math.max(0, calls), 0)
+}

@@ -1,0 +1,77 @@
+/** Whole multiples of `10^-places` as a decimal with exactly that many places. */
+export function fixed(amount: bigint, places: number): string {
+  const digits = (amount < 0n ? -amount : amount).toString().padStart(places + 1, '0')
+  const point = digits.length - places
+  return `${amount < 0n ? '-' : ''}${digits.slice(0, point)}${places > 0 ? '.' : ''}${digits.slice(point)}`
+}
+
+/** `fixed` without trailing zeros. */
+export function plain(amount: bigint, places: number): string {
+  const text = fixed(amount, places)
+  let end = text.length
+  while (places > 0 && text[end - 1] === '0') end--
+  return text.slice(0, text[end - 1] === '.' ? end - 1 : end)
+}
+
+/** A plain decimal of at most `places` decimals, in whole multiples of `10^-places`. */
+export function scaled(decimal: string, places: number): bigint {
+  const [whole = '', fraction = ''] = decimal.split('.')
+  return BigInt(whole + fraction.padEnd(places, '0'))
+}
+
+export function sumOf(amounts: readonly bigint[]): bigint {
+  return amounts.reduce((sum, amount) => sum + amount, 0n)
+}
+
+/** To whole `unit`s, a half away from zero, as spreadsheets do. */
+export function roundHalfUp(exact: bigint, unit: bigint): bigint {
+  return (2n * exact + (exact < 0n ? -unit : unit)) / (2n * unit)
+}
+
+/**
+ * Rounds exact amounts, which may be negative, to whole `unit`s that add up to a given total: each is rounded down,
+ * and the spare units go to the largest remainders, the earlier winning a tie. It keeps one number per amount.
+ */
+export class LargestRemainder {
+  exact = 0n
+  #roundedDown = 0n
+  readonly #remainders: number[] = []
+  readonly #unit: bigint
+
+  constructor(unit: bigint) {
+    this.#unit = unit
+  }
+
+  add(exact: bigint): void {
+    const remainder = this.#remainderOf(exact)
+    this.exact += exact
+    this.#roundedDown += (exact - remainder) / this.#unit
+    this.#remainders.push(Number(remainder))
+  }
+
+  /** `total` is the exact sum rounded up or down. Give the function each amount again, in the same order. */
+  rounder(total: bigint): (exact: bigint) => bigint {
+    const spare = Number(total - this.#roundedDown)
+    const winners = Float64Array.from(this.#remainders)
+      .sort()
+      .subarray(this.#remainders.length - spare)
+    const [least = Number.POSITIVE_INFINITY] = winners
+    let ties = winners.lastIndexOf(least) + 1
+    return (exact) => {
+      const remainder = this.#remainderOf(exact)
+      const wins = Number(remainder) > least || (Number(remainder) === least && ties-- > 0)
+      return (exact - remainder) / this.#unit + (wins ? 1n : 0n)
+    }
+  }
+
+  #remainderOf(exact: bigint): bigint {
+    const remainder = exact % this.#unit
+    return remainder < 0n ? remainder + this.#unit : remainder
+  }
+}
+
+export function roundShares(exacts: readonly bigint[], unit: bigint, total: bigint): bigint[] {
+  const shares = new LargestRemainder(unit)
+  for (const exact of exacts) shares.add(exact)
+  return exacts.map(shares.rounder(total))
+}
