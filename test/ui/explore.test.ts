@@ -29,6 +29,10 @@ describeInBrowser('explore', () => {
       callCosting(6, '2026-09-14T10:01Z', { ...run, business_path: 'refund > triage > policy' }),
       callCosting(3, '2026-09-17T10:00Z', { tenant_id: AWKWARD, business_path: 'refund > triage > policy' }),
       callCosting(2, '2026-09-17T10:00Z', { 'gen_ai.usage.output_tokens': 250_000 }),
+      callCosting(0.000002, '2026-07-01T10:00Z', { tenant_id: 'tiny' }),
+      ...Array.from({ length: 2000 }, () =>
+        callCosting(1000, '2026-07-01T10:00Z', { tenant_id: 'huge', agent_run_id: 'long' }),
+      ),
       ...Array.from({ length: 10_000 }, (_, n) =>
         callCosting((n + 1) / 100, '2026-08-12T10:00Z', { tenant_id: `t${n}` }),
       ),
@@ -99,6 +103,15 @@ describeInBrowser('explore', () => {
     await page.getByRole('option', { name: /^t41 /, selected: true }).waitFor()
     await page.keyboard.press('Enter')
     await expectRows(page, 0, 1).toEqual(['t41 $0.42'])
+  })
+
+  test('amounts from $0.000002 to $2,000,000 are shown whole', async () => {
+    const page = await openPage(ledger, '/explore?period=2026-07&by=tenant')
+    await expectRows(page, 0, 1, 6).toEqual(['huge $2,000,000.00 $2,000,000.00', 'tiny $0.000002 $0.000002'])
+    const cut = await page
+      .locator('.numeric, .stat')
+      .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent))
+    expect(cut).toEqual([])
   })
 
   test('a table that lists only its dearest rows says so, and still downloads whole', async () => {

@@ -58,7 +58,7 @@ describeInBrowser('the overview', () => {
 
     const swatches = page.locator('.label[title="search > finder"] .swatch')
     const colours = await swatches.evaluateAll((all) => all.map((swatch) => getComputedStyle(swatch).backgroundColor))
-    expect([colours.length, new Set(colours).size]).toEqual([3, 1])
+    expect([colours.length, new Set(colours).size]).toEqual([2, 1])
 
     const { records } = await downloadCsv(page.getByRole('button', { name: 'September 2026 CSV' }))
     expect(records.map(({ tenant }) => tenant)).toContain(LONG_NAME)
@@ -76,7 +76,7 @@ describeInBrowser('the overview', () => {
     const empty = await testLedger(DOLLAR_PRICES)
     const page = await openPage(empty, '/')
     expect(await page.getByRole('region', { name: 'Send your first spans' }).textContent()).toContain(
-      `${new URL(page.url()).origin}/v1/traces`,
+      `OTEL_EXPORTER_OTLP_ENDPOINT=${new URL(page.url()).origin}`,
     )
     await empty.send([callCosting(0.000002, Date.now())])
     await page.getByText(/^There is data for /).waitFor()

@@ -8,16 +8,6 @@ import {
 import { hc, type InferResponseType } from 'hono/client'
 import type { Api } from '../../api/app.ts'
 
-/** A failed request, in the API's own words. The status is 0 when the server could not be reached. */
-export class ApiError extends Error {
-  readonly status: number
-
-  constructor(message: string, status: number) {
-    super(message)
-    this.status = status
-  }
-}
-
 export const queryClient = new QueryClient({
   defaultOptions: {
     // The server is often on this machine, so the browser being offline says nothing about it.
@@ -30,16 +20,16 @@ export const SESSION_KEY = ['session']
 
 async function send(url: string | URL | Request, init?: RequestInit): Promise<Response> {
   const response = await fetch(url, init).catch(() => {
-    throw new ApiError('The server cannot be reached. Is spanledger serve still running?', 0)
+    throw new Error('The server cannot be reached. Is spanledger serve still running?')
   })
   if (response.ok) return response
   // The key has been revoked, or the server has begun to ask for one.
   if (response.status === 401) void queryClient.invalidateQueries({ queryKey: SESSION_KEY }, { cancelRefetch: false })
   const failure = (await response.json().catch(() => null)) as { error?: string } | null
-  throw new ApiError(failure?.error ?? `The server answered ${response.status}.`, response.status)
+  throw new Error(failure?.error ?? `The server answered ${response.status}.`)
 }
 
-/** The typed API. Any answer but a success is thrown as an `ApiError`. */
+/** The typed API. Any answer but a success is thrown, in the API's own words. */
 export const api = hc<Api>(`${location.origin}/api/v1`, { fetch: send })
 
 /** What a route answers: `Answer<typeof api.cost.$get>`. */

@@ -37,7 +37,7 @@ export function Change({ before, after }: Record<'before' | 'after', string | nu
   )
 }
 
-export function Swatch({ colour }: { colour: string }): ReactNode {
+function Swatch({ colour }: { colour: string }): ReactNode {
   return <span className="swatch" style={{ background: colour }} />
 }
 

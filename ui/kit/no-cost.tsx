@@ -49,7 +49,7 @@ function FirstSpans(): ReactNode {
         <div className="stack">
           <Snippet
             title="Point an OpenTelemetry exporter here"
-            text={`export OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=${location.origin}/v1/traces`}
+            text={`export OTEL_EXPORTER_OTLP_ENDPOINT=${location.origin}`}
           />
           <Snippet title="Or load a file of spans" text={`spanledger import spans.jsonl --url ${location.origin}`} />
           <Snippet title="Or look around sample data first" text="spanledger demo --port 8080" />

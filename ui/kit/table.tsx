@@ -77,13 +77,14 @@ function widthOf<Row>({ width, numeric }: Column<Row>): number | undefined {
 
 function Heading<Row>(props: { column: Column<Row>; sort: string; onSort(sort: string): void }): ReactNode {
   const { column, sort, onSort } = props
+  const width = widthOf(column)
   const [ascending, descending] = [column.key, `-${column.key}`]
   const [first, second] = column.numeric ? [descending, ascending] : [ascending, descending]
   return (
     <th
       scope="col"
       className={column.numeric ? 'numeric' : undefined}
-      style={{ width: widthOf(column) }}
+      style={{ width: width && `calc(${width}px + var(--edge))` }}
       aria-sort={sort === ascending ? 'ascending' : sort === descending ? 'descending' : undefined}
     >
       {column.value ? (

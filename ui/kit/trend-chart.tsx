@@ -74,7 +74,7 @@ export function TrendChart({ trend, height, hrefOfValue, onBucket }: TrendProps)
           <rect width={2.5} height={6} fill="var(--surface)" opacity={0.7} />
         </pattern>
         <CartesianGrid {...GRID} />
-        <XAxis {...AXIS} dataKey="from" minTickGap={18} interval="equidistantPreserveStart" {...timeTicks(trend)} />
+        <XAxis {...AXIS} dataKey="from" minTickGap={18} interval="equidistantPreserveEnd" {...timeTicks(trend)} />
         <YAxis {...AXIS} width={54} ticks={amounts} domain={[0, amounts.at(-1) ?? 0]} tickFormatter={shortUsd} />
         <Tooltip {...TOOLTIP} content={({ label }) => tooltip(bucketAt(label))} />
         {series.map(({ label, colour, costOf }) => (

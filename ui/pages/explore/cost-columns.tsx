@@ -25,8 +25,11 @@ const CSV_ONLY = [
 ] as const
 
 const COLOURED_VALUES = 8
+const DIGIT_WIDTH = 8.5
+const LEAST_WIDTH = 88
 
 interface Context {
+  lines: readonly Line[]
   total: Pick<Line, 'cost_usd' | 'other_cost_usd'>
   colourOfLine(line: Line): string | undefined
   currency?: string | undefined
@@ -52,15 +55,25 @@ export function useWholeDownload({ by, more, rows }: Breakdown): { footer: strin
   )
 }
 
-function money(key: string, header: string, amountOf: (line: Line) => string | null): Column<Line> {
-  return { key, header, numeric: true, width: 92, value: amountOf, cell: (line) => <Money usd={amountOf(line)} /> }
+/** An amount is never cut short. The longest is the largest, or the smallest above zero. */
+function widthFor(amounts: (string | null)[]): number {
+  const sizes = amounts.map(Number).filter((size) => size > 0)
+  const extremes = sizes.length > 0 ? [Math.min(...sizes), Math.max(...sizes)] : []
+  return Math.max(LEAST_WIDTH, ...extremes.map((size) => 14 + DIGIT_WIDTH * displayUsd(size.toFixed(12)).length))
 }
 
 /** The columns that follow a cost table's labels. */
-export function costColumns({ total, colourOfLine, currency }: Context): Column<Line>[] {
+export function costColumns({ lines, total, colourOfLine, currency }: Context): Column<Line>[] {
   const share = (line: Line): number => shareOf(line.cost_usd, total.cost_usd)
-  // Wide enough for the largest amount that any row can hold.
-  const width = Math.max(86, 26 + 8 * displayUsd(total.cost_usd).length)
+  const width = widthFor(lines.map((line) => line.cost_usd))
+  const money = (key: string, header: string, amountOf: (line: Line) => string | null): Column<Line> => ({
+    key,
+    header,
+    numeric: true,
+    width: widthFor(lines.map(amountOf)),
+    value: amountOf,
+    cell: (line) => <Money usd={amountOf(line)} />,
+  })
   const isUnpriced = (line: Line): boolean => line.unpriced_calls > 0 && Number(line.cost_usd) === 0
   const converted: Column<Line> = {
     key: `cost_${currency?.toLowerCase()}`,
@@ -75,7 +88,7 @@ export function costColumns({ total, colourOfLine, currency }: Context): Column<
       key: 'cost_usd',
       header: 'Cost',
       numeric: true,
-      width: width + 20,
+      width: width + 18,
       value: (line) => line.cost_usd,
       cell: costCell,
     },
@@ -104,11 +117,10 @@ export function costColumns({ total, colourOfLine, currency }: Context): Column<
       width: 108,
       cell: (line) => <Sparkline values={line.sparkline} colour={colourOfLine(line)} />,
     },
-    { key: 'runs', header: 'Runs', numeric: true, width: width - 8, value: (line) => line.runs },
+    { key: 'runs', header: 'Runs', numeric: true, width: 84, value: (line) => line.runs },
     money('cost_per_run_usd', 'Per run', (line) => (isUnpriced(line) ? null : perUnit(line.cost_usd, line.runs ?? 0))),
     ...COST_PARTS.map(({ key, label }) => ({
       ...money(key, label, (line) => (isUnpriced(line) ? null : line[key])),
-      width: Math.max(width, 92),
       csvOnly: key === 'other_cost_usd' && total.other_cost_usd === '0',
     })),
     ...CSV_ONLY.map((key) => ({ key, header: key, csvOnly: true, value: (line: Line) => line[key] })),

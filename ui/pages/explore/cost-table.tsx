@@ -132,7 +132,7 @@ function Lines(props: { answer: Breakdown; finer: Breakdown | undefined; asTree:
       lead: parents.size > 1 ? lead : undefined,
     },
     ...(second ? [{ key: second, header: second, csvOnly: true, value: (line: Line) => line.values[1] }] : []),
-    ...costColumns({ total: answer.total, colourOfLine, currency: upper[0]?.converted && currency }),
+    ...costColumns({ lines, total: answer.total, colourOfLine, currency: upper[0]?.converted && currency }),
   ]
   const href = ({ paths, values }: Line): string | undefined => {
     if (paths === undefined) return hrefOfValues(values)

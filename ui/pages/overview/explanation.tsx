@@ -3,7 +3,6 @@ import { Link } from 'wouter'
 import { displayPeriod } from '../../../text/words.ts'
 import { type Answer, api, useAnswer } from '../../kit/api.ts'
 import { Change, Label } from '../../kit/cells.tsx'
-import { coloursOf } from '../../kit/colours.ts'
 import { Segmented } from '../../kit/controls.tsx'
 import { displayDay, signedUsd } from '../../kit/format.ts'
 import { Card } from '../../kit/layout.tsx'
@@ -49,10 +48,6 @@ function Movers({ rankings }: Pick<Explanation, 'rankings'>): ReactNode {
     RANKED_OPTIONS.map(({ value }) => value),
   )
   const movers = rankings[by].slice(0, MOVERS_SHOWN)
-  const colours = coloursOf(
-    by,
-    movers.map(({ value }) => value),
-  )
   return (
     <div className="movers">
       <div className="row">
@@ -64,7 +59,7 @@ function Movers({ rankings }: Pick<Explanation, 'rankings'>): ReactNode {
         {movers.map((mover) => (
           <li key={mover.value ?? ''}>
             <Link href={exploreHref(by, mover.value)}>
-              <Label value={mover.value} colour={colours.get(mover.value)} />
+              <Label value={mover.value} />
               <span className="muted truncate" title={noteOn(mover)}>
                 {noteOn(mover)}
               </span>

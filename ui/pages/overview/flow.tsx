@@ -1,4 +1,4 @@
-import type { ReactElement, ReactNode } from 'react'
+import { type ReactElement, type ReactNode, useState } from 'react'
 import { ResponsiveContainer, Sankey, type SankeyLinkProps, type SankeyNodeProps } from 'recharts'
 import { Link } from 'wouter'
 import { displayUsd } from '../../../pricing/display.ts'
@@ -13,7 +13,9 @@ import { useExploreHref } from '../explore/view.ts'
 type Flow = Answer<typeof api.flow.$get>
 
 const HEIGHT = 318
-const LABEL = { width: 176, height: 24 }
+const LABEL_HEIGHT = 24
+const LEAST_WIDTH = 440
+const NODE_WIDTH = 7
 
 export function FlowCard(): ReactNode {
   const flow = useAnswer(api.flow, { query: useScope() })
@@ -35,6 +37,9 @@ export function FlowCard(): ReactNode {
 
 function FlowChart({ flow }: { flow: Flow }): ReactNode {
   const exploreHref = useExploreHref()
+  const [chartWidth, setChartWidth] = useState(LEAST_WIDTH)
+  // Each stage's labels have a third of the width, so they never reach the next stage.
+  const labelWidth = Math.min(chartWidth / 3 - NODE_WIDTH - 6, 220)
   const nodes = flow.nodes.map((node) => {
     const stage = flow.nodes.filter(({ dimension, other }) => dimension === node.dimension && !other)
     const colours = coloursOf(
@@ -60,7 +65,7 @@ function FlowChart({ flow }: { flow: Flow }): ReactNode {
     return (
       <g>
         <rect x={x} y={y} width={width} height={Math.max(height, 2)} rx={2} fill={colour} />
-        <foreignObject x={x + width + 4} y={y + (height - LABEL.height) / 2} {...LABEL}>
+        <foreignObject x={x + width + 4} y={y + (height - LABEL_HEIGHT) / 2} width={labelWidth} height={LABEL_HEIGHT}>
           <div className="flow-label" title={name}>
             {other ? text : <Link href={exploreHref(dimension, value)}>{text}</Link>}
           </div>
@@ -84,15 +89,15 @@ function FlowChart({ flow }: { flow: Flow }): ReactNode {
   }
   return (
     <div className="flow">
-      <ResponsiveContainer height={HEIGHT} minWidth={530}>
+      <ResponsiveContainer height={HEIGHT} minWidth={LEAST_WIDTH} onResize={setChartWidth}>
         <Sankey
           data={data}
           node={drawNode}
           link={drawLink}
-          nodeWidth={7}
-          nodePadding={LABEL.height - 2}
+          nodeWidth={NODE_WIDTH}
+          nodePadding={LABEL_HEIGHT - 2}
           accessibilityLayer={false}
-          margin={{ top: 12, right: LABEL.width + 4, bottom: 12, left: 0 }}
+          margin={{ top: 12, right: labelWidth + 4, bottom: 12, left: 0 }}
         />
       </ResponsiveContainer>
     </div>

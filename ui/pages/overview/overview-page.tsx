@@ -124,7 +124,7 @@ function PathTable({ answer }: { answer: Breakdown }): ReactNode {
     cell: (line: Line) => <Label value={line.label} colour={colourOfLine(line)} />,
   }
   const split = new Set<string>(COST_PARTS.map(({ key }) => key))
-  const figures = costColumns({ total: answer.total, colourOfLine })
+  const figures = costColumns({ lines, total: answer.total, colourOfLine })
   return (
     <Table
       name="Cost per business path"
