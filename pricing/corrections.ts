@@ -30,11 +30,18 @@ const DAY = 86_400_000
 const BEIJING_OFFSET = 8 * 3_600_000
 const PEAK_BEGAN = Date.parse('2026-08-17') - BEIJING_OFFSET
 const WEEKENDS_OFF_PEAK_FROM = Date.parse('2026-08-23') - BEIJING_OFFSET
-const CHINESE_HOLIDAYS = new Set(
-  ['2026-09-25', '2026-10-01', '2026-10-02', '2026-10-05', '2026-10-06', '2026-10-07', '2027-01-01'].map(
-    (day) => Date.parse(day) / DAY,
-  ),
-)
+/** First and last days, from the State Council's notices for 2026 and 2027. */
+const CHINESE_HOLIDAYS = [
+  ['2026-09-25', '2026-09-27'],
+  ['2026-10-01', '2026-10-07'],
+  ['2027-01-01', '2027-01-03'],
+  ['2027-02-05', '2027-02-13'],
+  ['2027-04-03', '2027-04-05'],
+  ['2027-05-01', '2027-05-05'],
+  ['2027-06-09', '2027-06-09'],
+  ['2027-09-15', '2027-09-15'],
+  ['2027-10-01', '2027-10-07'],
+].map((ends) => ends.map((day) => Date.parse(day) / DAY) as [first: number, last: number])
 
 export function hasWeekdayPeak({ entry, listedBy }: Listing): boolean {
   return listedBy === 'deepseek' && JSON.stringify(entry.prices).includes('"start_time":"01:00:00Z"')
@@ -49,5 +56,6 @@ export function isPeakDay(at: number): boolean {
   const day = Math.floor((at + BEIJING_OFFSET) / DAY)
   // Day 0 was a Thursday.
   const isWeekend = (day + 3) % 7 >= 5
-  return at >= PEAK_BEGAN && !(isWeekend && at >= WEEKENDS_OFF_PEAK_FROM) && !CHINESE_HOLIDAYS.has(day)
+  const isHoliday = CHINESE_HOLIDAYS.some(([first, last]) => first <= day && day <= last)
+  return at >= PEAK_BEGAN && !(isWeekend && at >= WEEKENDS_OFF_PEAK_FROM) && !isHoliday
 }

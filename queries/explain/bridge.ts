@@ -99,6 +99,8 @@ function rateOf({ card, toolCard }: Line, fee: keyof Price['rates']): bigint {
 function rounded(bridge: Bridge, change: bigint): Bridge {
   for (const driver of DRIVERS) bridge[driver] = whole(bridge[driver])
   const main = largest(DRIVERS, (driver) => size(bridge[driver])) as Driver
-  bridge[main] += change - sumOf(DRIVERS, (driver) => bridge[driver])
+  const left = change - sumOf(DRIVERS, (driver) => bridge[driver])
+  if (size(left) > DRIVERS.length) throw new Error(`The drivers miss the change by ${left} picodollars`)
+  bridge[main] += left
   return bridge
 }

@@ -1,7 +1,8 @@
 import { STANDARD_TIER } from '../../pricing/tiers.ts'
 import { displayCount, displayPercent } from '../../text/words.ts'
 import type { Bridge } from './bridge.ts'
-import { fine, largest, ONE, scaled, size } from './exact.ts'
+import type { Volume } from './daily-costs.ts'
+import { fine, largest, ONE, scaled, size, whole } from './exact.ts'
 import { type Line, only, type Pair, pairBy, promptOf, totals } from './lines.ts'
 import { DRIVERS, type Driver } from './types.ts'
 
@@ -12,8 +13,13 @@ export interface PathChange {
   bridge: Bridge
 }
 
-/** Its main driver in words, and a second one that is at least half as large. */
-export function causeOf(path: PathChange): string {
+type Phrase = (path: PathChange, rose: boolean, volume: Pair<Volume>) => string
+
+/**
+ * Its main driver in words, and a second one that is at least half as large. Sizes are those `around` the start of
+ * the move where that is known, since a period's average understates a move that began within it.
+ */
+export function causeOf(path: PathChange, around: Pair<Volume[]> | undefined): string {
   const { bridge } = path
   const change = DRIVERS.reduce((sum, driver) => sum + bridge[driver], 0n)
   const [main, second] = DRIVERS.filter((driver) => bridge[driver] * change > 0n).sort((a, b) =>
@@ -21,10 +27,37 @@ export function causeOf(path: PathChange): string {
   )
   if (main === undefined) return ''
   const named = second && 2n * size(bridge[second]) >= size(bridge[main]) ? [main, second] : [main]
-  return named.map((driver) => PHRASES[driver](path, bridge[driver] > 0n)).join(' and ')
+  const [before, after] = (['before', 'after'] as const).map((side) =>
+    summed(
+      around?.before.length && around.after.length
+        ? around[side]
+        : path.lines[side].filter(({ calls }) => calls > 0n).map(volumeOf),
+    ),
+  ) as [Volume, Volume]
+  return named.map((driver) => PHRASES[driver](path, bridge[driver] > 0n, { before, after })).join(' and ')
 }
 
-const PHRASES: Record<Driver, (path: PathChange, rose: boolean) => string> = {
+function volumeOf(line: Line): Volume {
+  const { calls, tokens } = line
+  const count = (amount: bigint): number => Number(whole(amount))
+  return {
+    calls: count(calls),
+    prompt: count(promptOf(line)),
+    cached: count(tokens.cache_read),
+    output: count(tokens.output),
+  }
+}
+
+function summed(volumes: Volume[]): Volume {
+  const sum = (name: keyof Volume): number => volumes.reduce((soFar, volume) => soFar + volume[name], 0)
+  return { calls: sum('calls'), prompt: sum('prompt'), cached: sum('cached'), output: sum('output') }
+}
+
+function per({ before, after }: Pair<Volume>, part: keyof Volume, all: keyof Volume): Pair<number> {
+  return { before: before[part] / before[all] || 0, after: after[part] / after[all] || 0 }
+}
+
+const PHRASES: Record<Driver, Phrase> = {
   runs: ({ runs }) =>
     `runs ${moved(runs.after / runs.before)} (${displayCount(runs.before)} to ${displayCount(runs.after)})`,
   calls_per_run({ lines, runs }, rose) {
@@ -35,14 +68,14 @@ const PHRASES: Record<Driver, (path: PathChange, rose: boolean) => string> = {
       return `runs made ${rose ? 'more' : 'fewer'} of the dearer calls`
     return `calls per run ${rose ? 'rose' : 'fell'} (${before} to ${after})`
   },
-  tokens_per_call({ lines }, rose) {
+  tokens_per_call({ lines }, rose, volume) {
     const priced = only(lines, (line) => line.calls > 0n)
     const calls = totals(priced, (line) => line.calls)
     const parts = [
-      { name: 'prompts', tokens: promptOf, cost: (line: Line) => line.cost - line.fees - line.costs.output },
-      { name: 'output', tokens: (line: Line) => line.tokens.output, cost: (line: Line) => line.costs.output },
+      { name: 'prompts', tokens: 'prompt' as const, cost: (line: Line) => line.cost - line.fees - line.costs.output },
+      { name: 'output', tokens: 'output' as const, cost: (line: Line) => line.costs.output },
     ].map(({ name, tokens, cost }) => {
-      const perCall = ratios(totals(priced, tokens), calls)
+      const perCall = per(volume, tokens, 'calls')
       const growth = perCall.after / perCall.before
       return { name, growth, effect: (rose ? 1 : -1) * Number(totals(priced, cost).before) * (growth - 1) }
     })
@@ -67,12 +100,8 @@ const PHRASES: Record<Driver, (path: PathChange, rose: boolean) => string> = {
     if (!from || !to || from === to) return `work moved to ${rose ? 'dearer' : 'cheaper'} models`
     return `calls moved from ${variantName(from, to)} to ${variantName(to, from)}`
   },
-  cache({ lines }, rose) {
-    const priced = only(lines, (line) => line.calls > 0n)
-    const hits = ratios(
-      totals(priced, (line) => line.tokens.cache_read),
-      totals(priced, promptOf),
-    )
+  cache(_, rose, volume) {
+    const hits = per(volume, 'cached', 'prompt')
     const [before, after] = [displayPercent(hits.before), displayPercent(hits.after)]
     if (before === after || hits.after < hits.before !== rose) return `cache writes cost ${rose ? 'more' : 'less'}`
     return `the cache hit rate ${rose ? 'fell' : 'rose'} (${before} to ${after})`

@@ -41,7 +41,7 @@ export async function explain(
     ...dimensions.map((each) => rankMoves(context, scopes, reading, each, each === by ? Math.max(limit, TOP) : TOP)),
   ])
   const timed = ranked.flatMap((moves) => moves.slice(0, TOP)).filter(({ dimension }) => !isTimeDimension(dimension))
-  const [paths, timings] = await Promise.all([
+  const [paths, onsets] = await Promise.all([
     bridgePaths(context, scopes, lines, runs),
     timeMoves(context, period, where, timed),
   ])
@@ -50,12 +50,16 @@ export async function explain(
     ranked[dimensions.indexOf(dimension)]?.slice(0, count) ?? []
   const present = (move: Move): Mover => {
     const path = move.dimension === 'business_path' ? paths.get(move.value) : undefined
+    const onset = onsets.get(move)
     return {
       [move.dimension]: move.value || null,
       value: move.value || null,
       ...changeOf(move),
-      ...(timings.get(move) ?? NO_TIMING),
-      ...(path && { drivers: driversOf([path]).filter(({ change_usd }) => change_usd !== '0'), cause: causeOf(path) }),
+      ...(onset?.timing ?? NO_TIMING),
+      ...(path && {
+        drivers: driversOf([path]).filter(({ change_usd }) => change_usd !== '0'),
+        cause: causeOf(path, onset?.around),
+      }),
     }
   }
   const cost = totals(lines, (line) => whole(line.cost))

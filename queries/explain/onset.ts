@@ -10,9 +10,9 @@ const FLOOR = 0.1
 /** How much a flat week is preferred. It decides where two weeks alone cannot tell a rhythm from a step. */
 const FLATNESS = 0.02
 /** A shift must leave at most this part of the variation unexplained. */
-const CLEAR = 0.45
-/** One that ends has more freedom to fit noise, so it must do this much better than the alternatives. */
-const CLEARLY_ENDED = 0.5
+const CLEAR = 0.4
+/** How much better a shift that ends must fit: it has more freedom to fit noise, and dips are rarer than spikes. */
+const HANDICAP = { lasting: 1, spike: 2, dip: 6 }
 const SMALLEST_SHIFT = Math.log(1.03)
 
 /**
@@ -38,10 +38,7 @@ export function findShift(costs: readonly number[], accepts: (shift: Shift) => b
   })
   const variation = residuals.reduce((sum, residual, index) => sum + residual * ((logs[index] as number) - mean), 0)
 
-  const best: Record<'lasting' | 'ended', { shift: Shift | null; left: number }> = {
-    lasting: { shift: null, left: variation },
-    ended: { shift: null, left: variation },
-  }
+  let best: { shift: Shift | null; misfit: number } = { shift: null, misfit: Infinity }
   for (let start = 1; start < days; start++) {
     let [excess, spread, pulled] = [0, 0, 0]
     for (let end = start + 1; end <= days; end++) {
@@ -51,13 +48,11 @@ export function findShift(costs: readonly number[], accepts: (shift: Shift) => b
       pulled += pull
       const height = excess / (spread - (FLATNESS * pulled ** 2) / weight)
       const left = variation - height * excess
-      const kind = end === days ? 'lasting' : 'ended'
-      if (!(left < best[kind].left) || Math.abs(height) < SMALLEST_SHIFT) continue
+      const misfit = left * HANDICAP[end === days ? 'lasting' : height > 0 ? 'spike' : 'dip']
+      if (!(left < CLEAR * variation && misfit < best.misfit) || Math.abs(height) < SMALLEST_SHIFT) continue
       const shift = { start, end, rise: height > 0 }
-      if (accepts(shift)) best[kind] = { shift, left }
+      if (accepts(shift)) best = { shift, misfit }
     }
   }
-  const { lasting, ended } = best
-  const chosen = ended.left < CLEARLY_ENDED * lasting.left ? ended : lasting
-  return chosen.left < CLEAR * variation ? chosen.shift : null
+  return best.shift
 }

@@ -106,7 +106,7 @@ export function doubleCounting(rows: QualityRow[]): Finding[] {
         kind,
         severity: 'info',
         subject: scope,
-        title: `Spans${scope && ` from ${scope}`} ${REPEATS[kind].what}`,
+        title: `Spans${scope && ` of the scope "${scope}"`} ${REPEATS[kind].what}`,
         detail: `Totals leave out ${plural(seen.calls, `${kind} span`)}${added}.${REPEATS[kind].advice}`,
         at_stake_usd: claimed,
         share: shareOf(claimed, allCost),
