@@ -8,6 +8,7 @@ const MULTIPLES: { tier: string; providers: string[]; model?: string; times: str
   { tier: 'flex', providers: ['openai', 'google', 'aws'], times: '0.5' },
   { tier: 'priority', providers: ['aws'], times: '1.75' },
   { tier: 'fast', providers: ['anthropic'], model: 'claude-opus-5', times: '2' },
+  { tier: 'fast', providers: ['anthropic'], model: 'claude-opus-4-8', times: '2' },
 ]
 
 export function tierName(sent: string, provider: string): string {

@@ -93,7 +93,8 @@ function replaceCatalogue(
     const answer = await replace(api)
     await awaitReplay(api)
     const { catalogue, previous } = answer
-    const isStepBack = catalogue.source !== 'bundled' && catalogue.published_on < previous.published_on
+    // A file is dated by its last checked rate, which can be some days before it was published.
+    const isStepBack = catalogue.source !== 'bundled' && catalogue.age_days > previous.age_days + 7
     print(self.optsWithGlobals<FormatOptions>().format, {
       json: answer,
       csv: () => ({ columns: Object.keys(catalogue), records: [catalogue] }),

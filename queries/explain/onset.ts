@@ -9,26 +9,24 @@ export interface Shift {
 const FLOOR = 0.1
 /** How much a flat week is preferred. It decides where two weeks alone cannot tell a rhythm from a step. */
 const FLATNESS = 0.02
-/** A shift must leave at most this part of the variation unexplained. */
-const CLEAR = 0.4
+/** The part of the variation that a shift must explain. */
+const CLEAR = 0.6
 /** How much better a shift that ends must fit: it has more freedom to fit noise, and dips are rarer than spikes. */
 const HANDICAP = { lasting: 1, spike: 2, dip: 6 }
 const SMALLEST_SHIFT = Math.log(1.03)
 
 /**
  * The stretch of consecutive days whose cost stands apart, by least squares on
- * log(cost) = the weekday's level + a shift within the stretch. `accepts` rules stretches out.
+ * log(cost) = the weekday's level + a shift within the stretch.
  * This is statistics, not accounting, so floats will do.
  */
-export function findShift(costs: readonly number[], accepts: (shift: Shift) => boolean): Shift | null {
+export function findShift(costs: readonly number[]): Shift | null {
   const days = costs.length
   const floor = (FLOOR * costs.reduce((sum, cost) => sum + cost, 0)) / days
-  if (!(floor > 0)) return null
+  // Until a weekday repeats, any shift could be the rhythm.
+  if (days <= 7 || floor === 0) return null
   const logs = costs.map((cost) => Math.log(cost + floor))
-  const weekdays = Array.from({ length: 7 }, (_, weekday) => {
-    const own = logs.filter((_, index) => index % 7 === weekday)
-    return { count: own.length, sum: own.reduce((sum, log) => sum + log, 0), pull: 1 / (own.length + FLATNESS) }
-  })
+  const weekdays = byWeekday(logs).map((weekday) => ({ ...weekday, pull: 1 / (weekday.count + FLATNESS) }))
   const weekdayOf = (index: number): (typeof weekdays)[number] => weekdays[index % 7] as (typeof weekdays)[number]
   const weight = weekdays.reduce((sum, { count, pull }) => sum + count * pull, 0)
   const mean = weekdays.reduce((soFar, { sum, pull }) => soFar + sum * pull, 0) / weight
@@ -49,10 +47,30 @@ export function findShift(costs: readonly number[], accepts: (shift: Shift) => b
       const height = excess / (spread - (FLATNESS * pulled ** 2) / weight)
       const left = variation - height * excess
       const misfit = left * HANDICAP[end === days ? 'lasting' : height > 0 ? 'spike' : 'dip']
-      if (!(left < CLEAR * variation && misfit < best.misfit) || Math.abs(height) < SMALLEST_SHIFT) continue
-      const shift = { start, end, rise: height > 0 }
-      if (accepts(shift)) best = { shift, misfit }
+      if (!(misfit < best.misfit) || Math.abs(height) < SMALLEST_SHIFT) continue
+      best = { shift: { start, end, rise: height > 0 }, misfit }
     }
   }
-  return best.shift
+  return best.shift !== null && explainedPart(logs, best.shift) > CLEAR ? best.shift : null
+}
+
+/** Of the variation between days of the same weekday. */
+function explainedPart(logs: readonly number[], { start, end }: Shift): number {
+  const within = withoutRhythm(logs.map((_, index) => Number(index >= start && index < end)))
+  const varied = withoutRhythm(logs)
+  const dot = (a: number[], b: number[]): number =>
+    a.reduce((sum, value, index) => sum + value * (b[index] as number), 0)
+  return dot(within, varied) ** 2 / (dot(within, within) * dot(varied, varied))
+}
+
+function withoutRhythm(values: readonly number[]): number[] {
+  const means = byWeekday(values).map(({ sum, count }) => sum / count)
+  return values.map((value, index) => value - (means[index % 7] as number))
+}
+
+function byWeekday(values: readonly number[]): { count: number; sum: number }[] {
+  return Array.from({ length: 7 }, (_, weekday) => {
+    const own = values.filter((_, index) => index % 7 === weekday)
+    return { count: own.length, sum: own.reduce((sum, value) => sum + value, 0) }
+  })
 }

@@ -7,12 +7,13 @@ import type { Period } from '../period.ts'
 import { type DailyCost, readDailyCosts, VERSIONS } from './daily-costs.ts'
 import type { Pair } from './lines.ts'
 import type { Move } from './movers.ts'
-import { findShift, type Shift } from './onset.ts'
+import { findShift } from './onset.ts'
 import type { Timing } from './types.ts'
 
 /** Days before the earlier period, which show the rhythm of a week. */
 const HISTORY_DAYS = 14
 const MAX_DAYS = 800
+const MAX_SHIFTS = 3
 /** Something new is over once it has had no cost for longer than a long weekend. */
 const QUIET_DAYS = 3
 /** A version is named only when it carries this much of the cost from then on. */
@@ -105,21 +106,21 @@ function stretchOf(move: Move, spent: DailyCost[], calendar: Calendar): { since:
   const byDay = new Map<string, number>()
   for (const { day, cost } of spent) byDay.set(day, (byDay.get(day) ?? 0) + cost)
   // Days before it first had a cost say nothing of its rhythm, unless its arrival is the move.
-  const days = calendar.days.filter((day) => day >= first || day >= calendar.previousStart)
-  const rose = move.after > move.before
-  const stretch = ({ start, end, rise }: Shift): { since: string; until: string | null } =>
-    rise === rose
-      ? { since: days[start] as string, until: end === days.length ? null : (days[end - 1] as string) }
-      : // The cost also falls when a rise ends, and the other way round.
-        { since: days[end] ?? '', until: null }
-  const shift = findShift(
-    days.map((day) => byDay.get(day) ?? 0),
-    (candidate) => {
-      const { since, until } = stretch(candidate)
-      return since > calendar.previousStart && (until === null || until >= calendar.periodStart)
-    },
-  )
-  return shift && stretch(shift)
+  let days = calendar.days.filter((day) => day >= first || day >= calendar.previousStart)
+  for (let attempt = 0; attempt < MAX_SHIFTS; attempt++) {
+    const shift = findShift(days.map((day) => byDay.get(day) ?? 0))
+    if (shift === null) break
+    const { start, end, rise } = shift
+    const isOver = end < days.length
+    // The cost also falls when a rise ends, and the other way round.
+    const [since = '', until = null] =
+      rise === move.after > move.before ? [days[start], isOver ? days[end - 1] : null] : [days[end]]
+    if (since > calendar.previousStart && (until ?? calendar.periodStart) >= calendar.periodStart)
+      return { since, until }
+    // That shift does not tell the two periods apart, but a later one may.
+    days = days.slice(isOver ? end : start)
+  }
+  return null
 }
 
 /** A release late in a day shows in the next day's cost, so a day either way counts. */

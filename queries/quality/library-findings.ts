@@ -7,14 +7,45 @@ import type { Finding, Fix } from './types.ts'
 
 const OPENAI = ['openai', 'azure']
 
+function secondInstrumentation(client: string): Fix {
+  return {
+    title:
+      "Register OpenInference's instrumentation as well. A call that both record is billed once, by the fuller record",
+    language: 'shell',
+    text: `npm install @arizeai/openinference-instrumentation-${client}`,
+  }
+}
+
 /** Libraries that were seen to drop cache counts. `providers` narrows it to the calls where they do. */
-const CACHE_GAPS: { scope: RegExp; providers?: string[]; library: string }[] = [
-  { scope: /^@opentelemetry\/instrumentation-openai$/, library: "OpenTelemetry's OpenAI instrumentation" },
-  { scope: /^@opentelemetry\/instrumentation-aws-sdk$/, library: "OpenTelemetry's AWS SDK instrumentation" },
-  { scope: /^@traceloop\/instrumentation-openai$/, library: "OpenLLMetry's OpenAI instrumentation" },
-  { scope: /^(traccia-ts|traccia-sdk|agent-tracing-sdk|openai)$/, library: 'Traccia' },
-  { scope: /^ai$/, providers: OPENAI, library: "AI SDK 5's generateText" },
-  { scope: /^strands-agents$/, providers: ['aws'], library: 'Strands without streaming' },
+const CACHE_GAPS: { scopes: string[]; providers?: string[]; library: string; fix?: Fix }[] = [
+  {
+    scopes: ['@opentelemetry/instrumentation-openai'],
+    library: "OpenTelemetry's OpenAI instrumentation",
+    fix: secondInstrumentation('openai'),
+  },
+  {
+    scopes: ['@opentelemetry/instrumentation-aws-sdk'],
+    library: "OpenTelemetry's AWS SDK instrumentation",
+    fix: secondInstrumentation('bedrock'),
+  },
+  {
+    scopes: ['@traceloop/instrumentation-openai'],
+    library: "OpenLLMetry's OpenAI instrumentation",
+    fix: secondInstrumentation('openai'),
+  },
+  { scopes: ['traccia-ts', 'traccia-sdk', 'agent-tracing-sdk'], library: 'Traccia' },
+  { scopes: ['openai'], library: 'The scope "openai", which Traccia for Python uses,' },
+  {
+    scopes: ['ai'],
+    providers: OPENAI,
+    library: "AI SDK 5's generateText",
+    fix: {
+      title: 'If you use AI SDK 5, upgrade: later versions record it',
+      language: 'shell',
+      text: 'npm install ai@latest @ai-sdk/openai@latest',
+    },
+  },
+  { scopes: ['strands-agents'], providers: ['aws'], library: 'Strands without streaming' },
 ]
 
 const RECORD_USAGE = codeFix(
@@ -28,16 +59,6 @@ const STREAM_USAGE = codeFix(
   'If these are streams, ask for their usage',
   'openai.chat.completions.create({ ...request, stream: true, stream_options: { include_usage: true } })',
 )
-
-function cacheFix(scope: string, isOpenAi: boolean): Fix {
-  if (scope === 'ai') return { title: 'AI SDK 6 and later record it', language: 'shell', text: 'npm install ai@latest' }
-  const library = isOpenAi ? 'openai' : scope.includes('traccia') || scope.includes('tracing') ? 'anthropic' : 'bedrock'
-  return {
-    title: 'Add an instrumentation that records it. A call that both record is billed once, by the fuller record',
-    language: 'shell',
-    text: `npm install @arizeai/openinference-instrumentation-${library}`,
-  }
-}
 
 export function callsWithoutUsage(rows: QualityRow[]): Finding[] {
   const allCalls = countOf(rows, 'calls')
@@ -65,7 +86,7 @@ export function missingCacheCounts(rows: QualityRow[]): Finding[] {
   const silent = groupsOf(priced, 'service', 'scope', 'provider').filter((own) => countOf(own, 'cached_tokens') === 0)
   return groupsOf(silent.flat(), 'scope', 'provider').flatMap((group) => {
     const [{ scope, provider }] = group
-    const gap = CACHE_GAPS.find((each) => each.scope.test(scope) && (each.providers?.includes(provider) ?? true))
+    const gap = CACHE_GAPS.find((each) => each.scopes.includes(scope) && (each.providers?.includes(provider) ?? true))
     // Anthropic and Bedrock leave cached tokens out of the input count, so even a short prompt may have had some.
     const isOpenAi = provider !== 'anthropic' && provider !== 'aws'
     if (gap === undefined || (isOpenAi && countOf(group, 'long_calls') === 0)) return []
@@ -81,7 +102,7 @@ export function missingCacheCounts(rows: QualityRow[]): Finding[] {
       at_stake_usd: usdOf(group),
       share: shareOf(usdOf(group), allCost),
       ...sightings(group),
-      fixes: [cacheFix(scope, isOpenAi), RECORD_USAGE],
+      fixes: [...(gap.fix ? [gap.fix] : []), RECORD_USAGE],
     }
   })
 }

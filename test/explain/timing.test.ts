@@ -5,6 +5,7 @@ import { explain } from '../../queries/explain/explain.ts'
 import { findShift } from '../../queries/explain/onset.ts'
 import { resolvePeriod } from '../../queries/period.ts'
 import { DAY_MS } from '../../schema/calendar.ts'
+import { readTenantTables, scopeToTenant } from '../../schema/tenant-scope.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { MONDAY, type Runs, story, WEEK } from './support.ts'
 
@@ -29,6 +30,11 @@ const STORIES: Record<string, [onDay: (day: number) => Runs[], timing: object, f
   'with a version that came days earlier': [
     (day) => daily(day, day < 10 ? 2000 : 6000, day < 5 ? {} : { prompt_version: 'v8' }),
     { since: '2026-09-17', new_prompt_version: null },
+  ],
+  'after a larger rise that both weeks have': [
+    (day) => daily(day, day < -2 ? 1000 : day < 10 ? 8000 : 10_000),
+    { since: '2026-09-17', cause: 'prompts grew 25%' },
+    -14,
   ],
   'a path that began': [(day) => (day < 9 ? [] : daily(day, 2000)), { since: '2026-09-16', ongoing: true }],
   'a path that ended': [(day) => (day < 5 ? daily(day, 2000) : []), { since: '2026-09-12', cause: 'it ended' }],
@@ -89,7 +95,7 @@ test('noise on a weekly rhythm is seldom taken for a shift, and a real one is fo
   const random = new Random(3)
   const weeks = (lift: number) =>
     Array.from({ length: 28 }, (_, day) => RHYTHM[day % 7] * (0.9 + 0.2 * random.fraction()) * (day >= 23 ? lift : 1))
-  const starts = (lift: number) => Array.from({ length: 200 }, () => findShift(weeks(lift), () => true)?.start)
+  const starts = (lift: number) => Array.from({ length: 200 }, () => findShift(weeks(lift))?.start)
   expect(starts(1).filter((start) => start !== undefined).length).toBeLessThan(5)
   expect(starts(1.5).filter((start) => start === 23).length).toBeGreaterThan(190)
 })
@@ -108,3 +114,17 @@ test('the demo tells its story', async () => {
   const ranked = drivers.toSorted((a, b) => b.change_usd - a.change_usd).map(({ driver }) => driver)
   expect(ranked.slice(0, 2)).toEqual(['tokens_per_call', 'cache'])
 }, 60_000)
+
+test('a viewer who is bound to a tenant is told of that tenant alone', async () => {
+  const shared = await testLedger()
+  const both = (day: number) => [
+    ...daily(day, day < 8 ? 2000 : 4800),
+    ...daily(day, day * 999, { tenant_id: 'globex' }),
+  ]
+  await shared.send(story('two tenants', both, 6, 9))
+  const { warehouse, pipeline } = shared.ledger
+  const db = scopeToTenant(warehouse.db, await readTenantTables(warehouse), 'acme')
+  const context = { db, settings: pipeline.rulebook.current.settings, tenant: 'acme', now: Date.now() }
+  const own = await explain(context, { period: await resolvePeriod(context, WEEK), by: 'user', where: [] })
+  expect(own).toEqual(await shared.get('/explain', { ...WEEK, by: 'user', where: 'tenant=acme' }))
+})

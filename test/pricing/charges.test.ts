@@ -61,6 +61,7 @@ test.each([
   ['batch on Bedrock', 'amazon.nova-pro-v1:0', { ...MILLION, tier: 'batch' }, '0.4'],
   ['flex on Vertex AI', 'gemini-3.7-flash', { ...MILLION, tier: 'ON_DEMAND_FLEX' }, '0.375'],
   ['fast mode', 'claude-opus-5', { ...MILLION, tier: 'fast' }, '10'],
+  ['fast mode', 'claude-opus-4-8', { ...MILLION, tier: 'fast' }, '10'],
   ['an unknown tier', 'gpt-4o', { ...MILLION, tier: 'scale' }, null],
   ['a tier without a rate', 'claude-haiku-4-5', { ...MILLION, tier: 'priority' }, null],
   ['a long prompt on Bedrock', BEDROCK_SONNET, { input: 300_000, output: 1000 }, '1.8225'],
@@ -86,6 +87,8 @@ test.each([
   ['2026-09-20T07:00:00Z', '0.15'],
   ['2026-09-21T07:00:00Z', '0.3'],
   ['2026-10-01T02:00:00Z', '0.15'],
+  ['2027-02-04T02:00:00Z', '0.3'],
+  ['2027-02-05T02:00:00Z', '0.15'],
 ])('a million DeepSeek tokens at %s cost %s', (at, cost) => {
   expect(costOf(listBook, spelled('deepseek-v4-flash'), { ...MILLION, at })).toBe(cost)
 })
