@@ -89,7 +89,7 @@ export const billingRoutes = router()
     async (c) => {
       const request = c.req.valid('query')
       const format = FORMATS[request.format]
-      return download(await statementFor(c, request, format), format)
+      return download(c.var.query, await statementFor(c, request, format), format)
     },
   )
   .openapi(
@@ -103,7 +103,7 @@ export const billingRoutes = router()
     }),
     async (c) => {
       const request = c.req.valid('query')
-      return c.json(previewOf(await statementFor(c, request, FORMATS.json), request.limit), 200)
+      return c.json(await previewOf(await statementFor(c, request, FORMATS.json), request.limit), 200)
     },
   )
   .openapi(

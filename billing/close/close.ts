@@ -8,6 +8,7 @@ import type { Database } from '../../schema/kysely.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { plural } from '../../text/words.ts'
 import { csv } from '../formats/csv.ts'
+import { bytesOf } from '../formats/format.ts'
 import { unpricedCalls } from '../statement/account.ts'
 import type { Basis } from '../statement/basis.ts'
 import { draftMonth } from '../statement/draft.ts'
@@ -48,7 +49,7 @@ export async function closeMonth(
     const closed = await drawUp(context, { basis, statement }, viewOf(DEFAULT_GROUPING, [], null, 'unused'))
     if (!force) refuseUnpriced(month, unpricedCalls(closed.accounts))
     const hash = createHash('sha256')
-    for await (const chunk of csv.write(closed)) hash.update(chunk)
+    for await (const chunk of bytesOf(closed, csv)) hash.update(chunk)
     await writeBasis(warehouse, statement, basis)
     const record = { currency: basis.currency, total: fixed(closed.total, basis.digits), sha256: hash.digest('hex') }
     event = { sequence, id: randomUUID(), action: 'close', month, at: stamp(now), ...signature, statement, ...record }

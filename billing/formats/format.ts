@@ -1,7 +1,8 @@
+import { setImmediate as breathe } from 'node:timers/promises'
 import type { Statement } from '../statement/statement.ts'
 import type { Grouping, View } from '../statement/view.ts'
 
-export type Chunk = string | Uint8Array
+type Chunk = string | Uint8Array
 
 /**
  * One way to write a statement. What it writes depends on the statement alone: not on the clock, the locale data
@@ -17,6 +18,14 @@ export interface Format {
 }
 
 const BATCH = 256
+
+export async function* bytesOf(statement: Statement, format: Format): AsyncGenerator<Uint8Array> {
+  for await (const chunk of format.write(statement)) {
+    if (chunk.length > 0) yield typeof chunk === 'string' ? Buffer.from(chunk) : chunk
+    // Writing waits for nothing, so it would otherwise keep the server from its other requests.
+    await breathe()
+  }
+}
 
 export function* batches<Item>(items: Iterable<Item>): Generator<Item[]> {
   let batch: Item[] = []

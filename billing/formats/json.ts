@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises'
 import type { ExchangeRate } from '../../queries/currency.ts'
 import { isoTime } from '../../schema/calendar.ts'
 import type { CountMeasure } from '../../schema/measures.ts'
@@ -64,15 +65,17 @@ export const json: Format = {
 }
 
 /** The head and the first lines, for a screen. */
-export function previewOf(statement: Statement, limit: number): Preview {
+export async function previewOf(statement: Statement, limit: number): Promise<Preview> {
   const { accounts, basis, view } = statement
   const columns = columnsOf(statement, null)
   const lines: JsonLine[] = []
   let adjustments = 0n
-  for (const line of linesOf(statement)) {
-    if (lines.length < limit) lines.push(jsonLine(columns, line))
-    else if (!basis.parts.some(({ adjustment }) => adjustment)) break
-    if (line.part.adjustment) adjustments += line.amount
+  const hasAdjustments = partsOf(basis, accounts).some(({ adjustment }) => adjustment)
+  for (const batch of batches(linesOf(statement))) {
+    lines.push(...batch.slice(0, limit - lines.length).map((line) => jsonLine(columns, line)))
+    adjustments += sumOf(batch.map(({ part, amount }) => (part.adjustment ? amount : 0n)))
+    if (lines.length === limit && !hasAdjustments) break
+    await breathe()
   }
   const unattributed = view.by[0] === 'tenant' ? accounts.find(({ tenant }) => tenant === '') : undefined
   return {

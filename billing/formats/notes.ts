@@ -73,7 +73,7 @@ function statusOf({ basis, close }: Statement, isOurs: boolean): string {
   return 'Open: usage as it is metered now. Only a whole month has adjustments and can be closed.'
 }
 
-function ourNotes({ basis, spreads }: Statement, parts: readonly Part[]): [string, string][] {
+function ourNotes({ basis, spreads }: Statement, parts: readonly Part[]): [string, string | false][] {
   const usd = (picodollars: bigint): string => `${grouped(plain(picodollars, 12))} USD`
   const shared = [...spreads].filter(
     ([part, base]) => !part.adjustment && base.unattributed > 0n && base.attributed > 0n,
@@ -84,9 +84,10 @@ function ourNotes({ basis, spreads }: Statement, parts: readonly Part[]): [strin
       'Shared cost',
       `In ${month}, ${usd(unattributed)} was spread over a base of ${usd(attributed)}.`,
     ]),
-    ...parts.flatMap(({ month, rules }): [string, string][] =>
-      rules.markups.length === 0 ? [] : [['Markups', `Amounts for ${month} include the markups in force on each day.`]],
-    ),
+    [
+      'Markups',
+      parts.some(({ rules }) => rules.markups.length > 0) && 'Amounts include the markup in force on each day.',
+    ],
     ...untraced.map(({ month, tracedFrom = 0, timezone }): [string, string] => [
       'Adjustments',
       `The days of ${month} before ${dayOf(tracedFrom, timezone)} expired under another time zone, so changes to them cannot be found.`,

@@ -47,7 +47,7 @@ export async function* writeWorkbook(author: string, sheets: readonly Sheet[]): 
         }
         addRow(page, row)
       }
-      yield* archive.written.splice(0)
+      yield Buffer.concat(archive.written.splice(0))
     }
     page.commit()
   }
@@ -63,8 +63,14 @@ function addSheet(workbook: ExcelJS.Workbook, { widths, head, filtered }: Sheet,
   page.columns = widths.map((width) => ({ width }))
   if (filtered)
     page.autoFilter = { from: { row: head.length, column: 1 }, to: { row: head.length, column: widths.length } }
-  for (const row of head) addRow(page, row)
+  for (const row of head) addRow(page, filtered ? row.map(clearOfButton) : row)
   return page
+}
+
+/** A filter's button covers the right end of its heading. */
+function clearOfButton({ value, style }: SheetCell): SheetCell {
+  const isRight = style?.alignment?.horizontal === 'right'
+  return { value, style: isRight ? { ...style, alignment: { horizontal: 'right', indent: 2 } } : style }
 }
 
 function addRow(page: ExcelJS.Worksheet, cells: readonly SheetCell[]): void {

@@ -34,8 +34,7 @@ export function number(value: string | number | null, style: Style): SheetCell {
 }
 
 export function heading(value: string, horizontal: 'left' | 'right'): SheetCell {
-  // The indent keeps a filter's button off the words.
-  return { value, style: { ...HEADING, alignment: { horizontal, indent: horizontal === 'right' ? 2 : 0 } } }
+  return { value, style: { ...HEADING, alignment: { horizontal } } }
 }
 
 export function headings(names: readonly string[], figures: readonly string[]): SheetCell[] {

@@ -17,7 +17,7 @@ export function pricesSheet({ basis, view, prices }: Statement): Sheet {
   const figures = isOurs ? ['Our price, USD', 'List price, USD'] : ['Price, USD', `Price, ${basis.currency}`]
   return {
     name: 'Prices',
-    widths: [11, 16, 34, 12, 12, 20, 19, ...(isOurs ? [12] : []), 20, 17, 17],
+    widths: [11, 16, 34, 12, 12, 20, 19, ...(isOurs ? [12] : []), 26, 20, 20],
     head: [headings(names, ['Prompts longer than', ...figures])],
     rows: [...distinct.keys()].sort().map((key) => distinct.get(key) as SheetCell[]),
     filtered: true,

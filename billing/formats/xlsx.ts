@@ -12,9 +12,9 @@ import { amountStyle, asTotal, heading, headings, number, STYLES, text } from '.
 import { pricesSheet, rulesSheet } from './xlsx-terms.ts'
 
 const WIDE_COLUMNS: Record<string, number> = {
-  tenant: 24,
+  tenant: 30,
   cost_centre: 20,
-  business_path: 34,
+  business_path: 44,
   model: 28,
   description: 48,
 }
@@ -40,7 +40,7 @@ function summarySheet(statement: Statement): Sheet {
   const ours = view.audience === null ? ['Our cost, USD', 'Markup, USD'] : []
   return {
     name: 'Summary',
-    widths: [38, 20, 20, 16, 18, ...ours.map(() => 20)],
+    widths: [48, 20, 20, 16, 18, ...ours.map(() => 20)],
     head: [
       [{ value: `Statement for ${periodTitle(basis)} from ${basis.issuer}`, style: STYLES.title }],
       [{ value: notes.map(({ text }) => text).join(' '), style: STYLES.aside }],
@@ -105,7 +105,7 @@ function detailSheet(statement: Statement): Sheet {
   }
   return {
     name: 'Detail',
-    widths: columns.map(({ name }) => WIDE_COLUMNS[name] ?? Math.max(14, name.length + 5)),
+    widths: columns.map(({ name }) => WIDE_COLUMNS[name] ?? Math.max(14, name.length + 7)),
     head: [columns.map(({ name, type }) => heading(headingOf(name), type === 'text' ? 'left' : 'right'))],
     rows: rows(),
     filtered: true,

@@ -38,7 +38,7 @@ export async function findStatement(
   return drawUp(context, { basis, statement: null }, view)
 }
 
-export function wholeMonth({ from, to, timezone }: Period): string | null {
+function wholeMonth({ from, to, timezone }: Period): string | null {
   const month = monthOf(from, timezone)
   const whole = rangeOfMonth(month, timezone)
   return whole.from === from && whole.to === to ? month : null

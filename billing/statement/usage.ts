@@ -28,10 +28,10 @@ const KEPT: readonly Column[] = [...KEPT_LABELS, ...PRICE_COLUMNS]
 const MEASURES = [...COUNT_MEASURES, ...COST_PARTS]
 
 /** The embedded engine shares this process's memory, so it spills to disk early. */
-const IN_LITTLE_MEMORY = sql.raw(
-  'SETTINGS max_bytes_before_external_group_by = 50000000, max_bytes_before_external_sort = 50000000, ' +
-    'max_threads = 2, max_block_size = 8192',
-)
+const IN_LITTLE_MEMORY = sql.raw(`SETTINGS max_threads = 1, max_block_size = 4096,
+  max_bytes_before_external_group_by = 40000000, max_bytes_ratio_before_external_group_by = 0,
+  max_bytes_before_external_sort = 20000000, max_bytes_ratio_before_external_sort = 0,
+  prefer_external_sort_block_bytes = 500000`)
 
 export interface Usage {
   /** The position of its part in the basis. */
@@ -116,28 +116,36 @@ export function stored(db: Database, statements: readonly string[]): CostSql {
     .where('source.statement', 'in', statements) as unknown as CostSql
 }
 
-/** Its rows have `part`, the columns as `c0`, `c1`… and the measures. None is all zeros. */
+/** Its rows have `part`, the columns as `c0`, `c1`… and the measures. */
 async function usageSql(context: QueryContext, source: Source, question: UsageQuestion): Promise<CostSql | null> {
-  const pieces = await Promise.all(source.basis.parts.map((_, index) => piecesOf(context, source, index, question)))
-  if (pieces.flat().length === 0) return null
-  const { columns, focus, shares } = question
+  const parts = await Promise.all(
+    source.basis.parts.map(async ({ adjustment }, index) => {
+      const pieces = await piecesOf(context, source, index, question)
+      const isSummed = source.statement === null && !adjustment && question.focus === undefined
+      return isSummed || pieces.length === 0 ? pieces : summed(context.db, pieces, question)
+    }),
+  )
+  return parts.flat().length === 0 ? null : unionOf(parts.flat())
+}
+
+/** Leaves out what comes to nothing. */
+function summed(db: Database, pieces: readonly CostSql[], { columns, focus, shares }: UsageQuestion): CostSql {
   const labels = columns.map((column, index) => {
-    const label = sql.ref(`piece.l${index}`)
+    const label = sql.ref(`piece.c${index}`)
     const told = focus === undefined || focus.others.includes(column)
-    return (told ? label : sql`if(piece.l0 = ${focus.tenant}, ${label}, '')`).as(`c${index}`)
+    return (told ? label : sql`if(piece.c0 = ${focus.tenant}, ${label}, '')`).as(`c${index}`)
   })
   const changed = [...MEASURES.map((name) => `${name} != 0`), ...(shares ? ['notEmpty(usage_parts)'] : [])]
-  return context.db
-    .selectFrom(
-      pieces
-        .flat()
-        .reduce((union, piece) => union.unionAll(piece))
-        .as('piece'),
-    )
+  return db
+    .selectFrom(unionOf(pieces).as('piece'))
     .select(['part', ...labels, ...MEASURES.map((name) => sql`sum(${sql.ref(`piece.${name}`)})`.as(name))])
     .select(shares ? [sql`mapFilter((name, count) -> count != 0, sumMap(piece.usage_parts))`.as('usage_parts')] : [])
     .groupBy(['part', ...labels.map(({ alias }) => sql.ref(alias as string))])
     .having(sql.raw<SqlBool>(changed.join(' OR '))) as unknown as CostSql
+}
+
+function unionOf(queries: readonly CostSql[]): CostSql {
+  return queries.reduce((union, query) => union.unionAll(query))
 }
 
 /** An adjustment is a month's usage as it is now, less all that was stated of it. */
@@ -154,7 +162,7 @@ async function piecesOf(
       .select(
         columns.map((column, position) => {
           const name = nameOf(column)
-          return (name === null ? sql`''` : sql`CAST(${sql.ref(`source.${name}`)} AS String)`).as(`l${position}`)
+          return (name === null ? sql`''` : sql`CAST(${sql.ref(`source.${name}`)} AS String)`).as(`c${position}`)
         }),
       )
       .select(COUNT_MEASURES.map((name) => sql`toInt64(${sql.ref(`source.${name}`)}) * ${sign}`.as(name)))

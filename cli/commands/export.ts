@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs'
-import { rename, rm, stat } from 'node:fs/promises'
+import { realpath, rename, rm, stat } from 'node:fs/promises'
 import { extname } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { type Command, Option } from 'commander'
@@ -66,7 +66,8 @@ async function* forTerminal(body: Body): AsyncGenerator<string> {
 }
 
 /** Beside the file first, so that a failure leaves what was there. */
-async function save(body: Body, file: string): Promise<void> {
+async function save(body: Body, named: string): Promise<void> {
+  const file = await realpath(named).catch(() => named)
   const existing = await stat(file).catch(() => null)
   // A device or a pipe, such as /dev/null, must not be replaced.
   const partial = existing && !existing.isFile() ? file : `${file}.${process.pid}.partial`

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import ExcelJS from 'exceljs'
-import { beforeAll, expect, onTestFinished, test, vi } from 'vitest'
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { listen } from '../../api/server.ts'
 import { closeMonth } from '../../billing/close/close.ts'
 import { csv } from '../../billing/formats/csv.ts'
@@ -73,13 +73,30 @@ beforeAll(async () => {
 
 const october = (query = {}) => download(ledger, { period: '2026-10', ...query })
 
-// These bytes are promised for ever. A change that alters them needs a new FORMAT_VERSION, not new files.
-test.each(FORMATS)('a closed month has the pinned bytes in %s', async (format) => {
-  for (const [name, query] of Object.entries({ whole: {}, acme: { tenant: 'acme' } })) {
-    const file = await october({ format, ...query })
-    const [text, suffix] = format === 'xlsx' ? [`${sha256(file)}\n`, '.sha256'] : [file.toString(), '']
-    await expect(text).toMatchFileSnapshot(`../fixtures/statements/${name}.${format}${suffix}`)
-  }
+// The fixtures are promised for ever. A change that alters their bytes needs a new FORMAT_VERSION, not new fixtures.
+describe('a closed month has the pinned bytes', () => {
+  const fixture = (name: string) => readFileSync(new URL(`../fixtures/statements/${name}`, import.meta.url))
+  let upgraded: TestLedger
+  beforeAll(async () => {
+    upgraded = await testLedger()
+    for (const table of ['statement_usage', 'statement_bases', 'period_events']) {
+      const rows = fixture(`${table}.tsv`)
+      const header = rows.toString('utf8', 0, rows.indexOf('\n'))
+      await upgraded.ledger.warehouse.engine.insertTsv(table, header.split('\t'), rows.subarray(header.length + 1))
+    }
+  })
+
+  test.each(FORMATS)('in %s, from the rows that version 1 stored', async (format) => {
+    for (const [name, query] of Object.entries({ whole: {}, acme: { tenant: 'acme' } })) {
+      const file = await download(upgraded, { period: '2026-10', format, ...query })
+      if (format === 'xlsx') expect(`${sha256(file)}\n`).toBe(fixture(`${name}.xlsx.sha256`).toString())
+      else expect(file.toString()).toBe(fixture(`${name}.${format}`).toString())
+    }
+  })
+
+  test('when it is closed today', async () => {
+    expect((await october()).toString()).toBe(fixture('whole.csv').toString())
+  })
 })
 
 test('FOCUS keeps the rules of 1.2, and adds up to the statement', async () => {

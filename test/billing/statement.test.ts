@@ -65,6 +65,8 @@ describe('without billing settings', () => {
     expect(await statement(ledger, '2026-03')).toMatchObject({ total: '0.00', lines: [] })
     for (const format of FORMATS)
       expect((await download(ledger, { period: '2026-03', format })).length).toBeGreaterThan(0)
+    const { headers } = await ledger.request('/export', { period: '2026-03' })
+    expect(headers.get('Spanledger-Notice')).toContain('There is data from 2026-09-02 to 2026-10-05')
     const ends = await ledger.get('/export', { from: '2026-09-01', to: '2026-10-01', format: 'json' })
     expect(ends.period).toBe('2026-09')
   })
