@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../config/errors.ts'
+import { log } from '../config/log.ts'
 import { parseSettings } from '../config/parse.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import { Gate } from './gate.ts'
@@ -39,6 +40,7 @@ export class Pipeline {
 
   async start(): Promise<void> {
     await this.gate.look()
+    if (this.rulebook.restoring) log.warn(this.whyNotReady())
     this.worker?.start()
   }
 
@@ -81,6 +83,8 @@ export class Pipeline {
 
   /** What reports do not show yet. Until the worker has seen new rules, their replay counts as one span. */
   async backlog(arrivedBy?: number): Promise<Backlog> {
+    // Nothing is settled until the restore has been run again, so nobody should wait for it.
+    if (this.rulebook.restoring) return { spans: 0, replaySpans: 0, oldestBatch: 0 }
     // In this order: the replay is queued before the rules are marked as followed.
     const followed = await followsRules(this.#warehouse, this.rulebook.current)
     const backlog = await readBacklog(this.#warehouse.db, arrivedBy)

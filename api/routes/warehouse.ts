@@ -2,7 +2,9 @@ import { createRoute, z } from '@hono/zod-openapi'
 import { messageOf } from '../../config/errors.ts'
 import { VERSION } from '../../config/package.ts'
 import { importFile } from '../../ingest/import.ts'
+import type { Pipeline } from '../../ingest/pipeline.ts'
 import { holdings } from '../../queries/status.ts'
+import { dayOf } from '../../schema/calendar.ts'
 import { flagParam } from '../params.ts'
 import { chunksOf } from '../request-body.ts'
 import { access, answers, json, router } from '../router.ts'
@@ -15,6 +17,9 @@ const status = z.object({
   pending_spans: count.describe('0 once reports show all that was acknowledged, under the current settings.'),
   replay_spans: count.describe('The part of pending_spans that is history being settled again.'),
   worker_failure: z.string().nullable().describe('Why settling is failing, when it is.'),
+  ingest_refusal: z.string().nullable().describe('Why new spans are refused, when they are.'),
+  worker: z.enum(['settling', 'standing_by', 'none']).describe('Of the process that answers.'),
+  expired_before: z.string().nullable().describe('Only daily totals remain of the days before this one.'),
   logged_spans: count,
   first_day: z.string().nullable(),
   last_day: z.string().nullable(),
@@ -26,6 +31,11 @@ const imported = z.object({
   rejected: count,
   problems: z.array(z.object({ line: count, cause: z.string() })).describe('The first 1,000 rejected records.'),
 })
+
+function workerState({ worker }: Pipeline): z.infer<typeof status>['worker'] {
+  if (worker === null) return 'none'
+  return worker.active ? 'settling' : 'standing_by'
+}
 
 export const warehouseRoutes = router()
   .openapi(
@@ -43,6 +53,7 @@ export const warehouseRoutes = router()
       const { pipeline, warehouse } = c.var.ledger
       if (c.req.valid('query').wait) await pipeline.settled()
       const backlog = await pipeline.backlog()
+      const { expiredBefore } = pipeline.rulebook
       return c.json(
         {
           version: VERSION,
@@ -51,6 +62,9 @@ export const warehouseRoutes = router()
           pending_spans: backlog.spans,
           replay_spans: backlog.replaySpans,
           worker_failure: pipeline.worker?.failure ? messageOf(pipeline.worker.failure) : null,
+          ingest_refusal: pipeline.whyNotReady(),
+          worker: workerState(pipeline),
+          expired_before: expiredBefore > 0 ? dayOf(expiredBefore, c.var.query.settings.timezone) : null,
           ...(await holdings(c.var.query.db)),
         },
         200,

@@ -26,7 +26,11 @@ export const statusCommand = command(
           ['Spans received', displayCount(status.logged_spans)],
           ['Spans pending', displayCount(status.pending_spans)],
         ]),
-        status.worker_failure !== null && warning(`Settling is failing: ${status.worker_failure}`),
+        status.expired_before !== null && `Only daily totals remain of the days before ${status.expired_before}.`,
+        status.ingest_refusal !== null && warning(`New spans are refused. ${status.ingest_refusal}`),
+        status.worker_failure !== null &&
+          status.worker_failure !== status.ingest_refusal &&
+          warning(`Settling is failing: ${status.worker_failure}`),
       ],
     })
   })

@@ -16,6 +16,9 @@ export function explainFailure(error: unknown, { origin, username }: ServerAddre
       'unavailable',
     )
   }
+  if (isClickHouseError(error, 'ACCESS_DENIED')) {
+    return new UserError(`ClickHouse at ${origin} refused the user ${error.message.trim()}`, 'unavailable')
+  }
   if (error instanceof ClickHouseError) return error
   const code = (error as NodeJS.ErrnoException).code ?? ''
   // Failing on each of several addresses gives a code and no message.

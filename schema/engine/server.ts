@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream'
 import { type ClickHouseClient, ClickHouseLogLevel, type ClickHouseSettings, createClient } from '@clickhouse/client'
-import { messageOf, UserError } from '../../config/errors.ts'
+import { UserError } from '../../config/errors.ts'
 import { clusterSettings, onCluster } from './cluster.ts'
 import { CONNECTION_SETTINGS, type DiskSpace, type Engine, type QueryParameters } from './engine.ts'
 import type { ServerAddress } from './server-address.ts'
@@ -130,9 +130,6 @@ async function prepare(
       )
     })
     return { cluster, settings }
-  } catch (error) {
-    if (!isClickHouseError(error, 'ACCESS_DENIED')) throw error
-    throw new UserError(`ClickHouse at ${origin} refused: ${messageOf(error)}`)
   } finally {
     await client.close()
   }
