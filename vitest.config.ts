@@ -1,12 +1,15 @@
 import { defineConfig } from 'vitest/config'
 
-export default defineConfig({
+// The slow fault tests run apart: vitest run --mode faults
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    include: [mode === 'faults' ? 'test/faults/*.test.ts' : 'test/**/*.test.ts'],
+    exclude: mode === 'faults' ? [] : ['test/faults/**'],
+    fileParallelism: mode !== 'faults',
     // chdb crashes inside worker threads.
     pool: 'forks',
-    testTimeout: 120_000,
+    testTimeout: mode === 'faults' ? 1_200_000 : 120_000,
     hookTimeout: 120_000,
     env: { UV_THREADPOOL_SIZE: '16' },
   },
-})
+}))

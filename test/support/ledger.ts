@@ -6,7 +6,7 @@ import { afterAll } from 'vitest'
 import { createApp } from '../../api/app.ts'
 import { openLedger } from '../../api/ledger.ts'
 import { encodeProtobuf, type SpanSpec } from '../../demo/otlp.ts'
-import type { WarehouseLocation } from '../../schema/warehouse.ts'
+import { openWarehouse, type WarehouseLocation } from '../../schema/warehouse.ts'
 
 // The embedded engine holds one directory a process, so each warehouse of a test file is a database in it.
 const dataDirectory = mkdtempSync(join(tmpdir(), 'spanledger-test-'))
@@ -23,10 +23,18 @@ export function newLocation(): WarehouseLocation {
   return { clickhouseUrl: new URL(`/${database}`, process.env.CLICKHOUSE_URL).href }
 }
 
+function isOnSharedServer(location: WarehouseLocation): boolean {
+  const shared = process.env.CLICKHOUSE_URL
+  return 'clickhouseUrl' in location && !!shared && new URL(location.clickhouseUrl).host === new URL(shared).host
+}
+
 type Query = Record<string, string | number | string[]>
 
 /** An empty warehouse on real ClickHouse with its worker running, asked through the API in process. */
 export async function testLedger(settings?: string, location = newLocation()) {
+  const cluster = process.env.CLICKHOUSE_CLUSTER
+  // Once its tables are on a cluster, a warehouse needs no setting to stay there.
+  if (cluster && isOnSharedServer(location)) await (await openWarehouse(location, cluster)).engine.close()
   const ledger = await openLedger({
     location,
     settings: settings === undefined ? undefined : { text: settings, fileName: 'test.yaml' },
@@ -77,7 +85,9 @@ export async function testLedger(settings?: string, location = newLocation()) {
       const { engine } = ledger.warehouse
       await ledger.pipeline.stop(false)
       const [{ name }] = await engine.query('SELECT currentDatabase() AS name')
-      await engine.command(`DROP DATABASE ${name} SYNC`)
+      await engine.command(
+        `DROP DATABASE IF EXISTS ${name}${engine.cluster ? ` ON CLUSTER '${engine.cluster}'` : ''} SYNC`,
+      )
       await engine.close()
     },
   }
