@@ -46,7 +46,7 @@ export const WORK_FEATURES = `member shape cycles summed supervises cost prompt_
   cache_read_tokens cache_write_tokens input_rate cache_savings discarded discarded_cost tools repeats
   result_tool result_bytes result_cycles`.split(/\s+/) as (keyof Work)[]
 
-export const RUN_COLUMNS = `run_key start_time duration_ms long_run session_key business_type route steps errors
+export const RUN_COLUMNS = `run_key start_time duration_ms long_run session_key route steps errors
   calls unpriced_calls paths path_costs`.split(/\s+/)
 
 export const BYTES_PER_TOKEN = 4
@@ -66,10 +66,11 @@ const STEP = {
   step_cost: pico('cost_usd'),
   prompt: 'input_tokens + cache_read_tokens + cache_write_tokens',
   tool_runs: "greatest(tool_calls, kind = 'retrieval')",
-  tool_name: "if(tool_calls > 0, tool, if(tool_runs > 0, step, ''))",
+  tool_name: "multiIf(tool_calls > 0, tool, tool_runs > 0, step, '')",
+  tool_hash: 'if(tool_calls > 0, cityHash64(tool), cityHash64(step))',
   tool_input: "if(calls > 0, toUInt32OrZero(details['tool_input_hash']), input_hash)",
   // Without its input, a tool run is told from the others by the size of its result. With neither, the key is odd.
-  tool_key: `if(tool_runs = 0 OR failed, 0, bitShiftLeft(cityHash64(tool_name, tool_input, if(tool_input = 0, output_bytes, 0)), 1)
+  tool_key: `if(tool_runs = 0 OR failed, 0, bitShiftLeft(cityHash64(tool_hash, tool_input, if(tool_input = 0, output_bytes, 0)), 1)
     + (tool_input = 0 AND output_bytes = 0))`,
   prompt_key: 'if(calls = 0 OR input_hash = tool_input, 0, input_hash)',
   // 1: the call failed. 2: it was cut short. 3: it or its tool failed.
@@ -86,7 +87,6 @@ const AGENT = {
   own_calls: 'sum(calls)',
   own_unpriced: 'sum(unpriced_calls)',
   is_long: 'max(long_run)',
-  own_type: 'maxIf(business_type, metered)',
   own_route: 'min(route)',
   own_session: "maxIf(cityHash64(session), metered AND session != '')",
   is_billed: "max(outcome = 'billed')",
@@ -116,7 +116,7 @@ const TIMELINE = {
   result_at:
     'arrayMin((size, position) -> if(size = result_bytes, position, 9223372036854775807), sizes, events.position)',
   result_tool: "if(result_bytes = 0, '', events.tool[indexOf(events.position, result_at)])",
-  result_cycles: `if(summed, greatest(all_cycles, 1) - 1,
+  result_cycles: `if(summed, toUInt64(greatest(all_cycles, 1) - 1),
     arraySum((cycles, position) -> if(position > result_at, cycles, 0), events.cycles, events.position))`,
   tools: "arraySort(arrayDistinct(arrayFilter(tool -> tool != '', events.tool)))",
 }
@@ -142,7 +142,7 @@ const TURNS = {
 const IDLE_TURNS = {
   idle: 'arrayMap(turn -> turn[1].1 = 1 AND arraySum(turn.5) > 0 AND arraySum(turn.5) = arraySum(turn.4), turns)',
   busy: 'arrayMap((turn, is_idle) -> if(is_idle, 0, turn[1].1), turns, idle)',
-  later: `arrayMap((rest, own) -> if(summed, (all_cycles - 1) / 2, rest - own), arrayReverse(arrayCumSum(arrayReverse(busy))), busy)`,
+  later: `arrayMap((rest, own) -> if(summed, (all_cycles - 1) / 2, toFloat64(rest - own)), arrayReverse(arrayCumSum(arrayReverse(busy))), busy)`,
 }
 
 const REPEATS = {
@@ -183,15 +183,21 @@ const RUN = {
   duration_ms: 'toUInt64(max(ended) - min(began))',
   session_key: 'max(own_session)',
   long_run: 'max(is_long)',
-  business_type: 'max(own_type)',
   route: 'min(own_route)',
   steps: 'sum(own_steps)',
   errors: 'sum(own_errors)',
   calls: 'sum(own_calls)',
   unpriced_calls: 'sum(own_unpriced)',
-  // sumMap drops a key whose sums are all zero, as an unpriced path's cost is.
-  by_path: 'sumMapIf([toString(business_path)], [all_cost], [1], is_billed)',
+  spend: 'groupArrayIf((toString(business_path), all_cost), is_billed)',
   crew: 'groupArrayIf((toString(business_path), began, ended, delegates), own_calls > 0)',
+}
+
+/** Agents seldom share a path. When they do, sumMap would drop an unpriced one, whose sum is zero, but for the ones. */
+const PATHS = {
+  shared: 'if(arrayUniq(spend.1) < length(spend), spend, [])',
+  by_path: "arrayReduce('sumMap', [shared.1], [shared.2], [arrayMap(each -> 1, shared)])",
+  paths: 'if(empty(shared), spend.1, by_path.1)',
+  path_costs: 'if(empty(shared), spend.2, by_path.2)',
 }
 
 /**
@@ -210,10 +216,12 @@ export function runFeatures(db: Database, which: Expression<SqlBool>): Rows {
   const gathered = WORK_FEATURES.filter((name) => name !== 'supervises')
   const runs = over(db, work)
     .select(['run_hash as run_key', ...named(RUN)])
-    .select(gathered.map((name) => sql`groupArrayIf(${sql.ref(name)}, own_calls > 0)`.as(`work_${name}`)))
+    // One array of tuples is far quicker to gather than an array for each feature.
+    .select(named({ work: `groupArrayIf((${gathered.join()}), own_calls > 0)` }))
     .groupBy('run_hash')
     .having(sql<SqlBool>`max(is_metered)`)
   return over(db, runs)
     .selectAll()
-    .select(named({ paths: 'by_path.1', path_costs: 'by_path.2', work_supervises: SUPERVISES }))
+    .select(named({ ...PATHS, work_supervises: SUPERVISES }))
+    .select(gathered.map((name, index) => sql.raw(`work.${index + 1}`).as(`work_${name}`)))
 }

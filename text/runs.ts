@@ -1,5 +1,6 @@
 import { displayUsd } from '../pricing/display.ts'
 import type { ChargeLine } from '../queries/runs/charges.ts'
+import type { RunSpan } from '../queries/runs/detail.ts'
 import type { TimeSplit } from '../queries/runs/tree.ts'
 import { displayCount } from './words.ts'
 
@@ -30,4 +31,16 @@ export function displayPair<Value>(
 ): string {
   const [before, after] = [a, b].map((value) => (value === undefined ? '–' : display(value)))
   return before === after ? `${after}` : `${before} → ${after}`
+}
+
+export const SPAN_FIELDS =
+  `trace_id span_id parent_span_id depth name kind agent step offset_ms duration_ms error model cycles
+  input_tokens cache_read_tokens cache_write_tokens output_tokens context_tokens context_window first_token_ms
+  prompt_hash finish_reason tool result_summary result_bytes exit_code not_billed cost_usd subtree_cost_usd`.split(
+    /\s+/,
+  )
+
+/** A span as a record with `SPAN_FIELDS`. */
+export function flatSpan(span: RunSpan): object {
+  return { ...span.tool, ...span.call, ...span, tool: span.tool?.name, not_billed: span.not_billed?.outcome }
 }

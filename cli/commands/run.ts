@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { parseResponse } from 'hono/client'
 import { displayUsd } from '../../pricing/display.ts'
 import type { RunDetail, RunSpan } from '../../queries/runs/detail.ts'
-import { displayArithmetic, displayCost, TIME_PARTS } from '../../text/runs.ts'
+import { displayArithmetic, displayCost, flatSpan, SPAN_FIELDS, TIME_PARTS } from '../../text/runs.ts'
 import { displayBytes, displayDuration, displayTime } from '../../text/units.ts'
 import { displayCount, displayPercent, displayShortCount, plural, UNATTRIBUTED } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
@@ -15,11 +15,6 @@ import { aside, heading } from '../output/terminal.ts'
 
 const BAR_WIDTH = 20
 const DEEPEST_INDENT = 20
-const SPAN_FIELDS = `trace_id span_id parent_span_id depth name kind agent step offset_ms duration_ms error model cycles
-  input_tokens cache_read_tokens cache_write_tokens output_tokens context_tokens context_window first_token_ms
-  prompt_hash finish_reason tool result_summary result_bytes exit_code not_billed cost_usd subtree_cost_usd`.split(
-  /\s+/,
-)
 
 export const runCommand = command(
   'run <id>',
@@ -34,7 +29,7 @@ export const runCommand = command(
       const run: RunDetail = await parseResponse(api.runs[':id'].$get({ param: { id: encodeURIComponent(id) } }))
       print(format, {
         json: run,
-        csv: () => ({ columns: SPAN_FIELDS, records: run.spans.map(flatten) }),
+        csv: () => ({ columns: SPAN_FIELDS, records: run.spans.map(flatSpan) }),
         table: () => [
           heading(`${run.kind} ${run.id}`),
           facts(run),
@@ -45,10 +40,6 @@ export const runCommand = command(
       })
     })
   })
-
-function flatten(span: RunSpan): object {
-  return { ...span.tool, ...span.call, ...span, tool: span.tool?.name, not_billed: span.not_billed?.outcome }
-}
 
 function facts(run: RunDetail): string {
   const time = TIME_PARTS.map(({ key, label }) => `${label.toLowerCase()} ${displayDuration(run.time[key])}`)

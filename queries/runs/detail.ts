@@ -95,7 +95,8 @@ export async function runDetail({ db, settings }: QueryContext, id: string): Pro
   }
 }
 
-function spanOf({ step, depth, descendants, subtreeCost }: Node, began: number, prices: RunDetail['prices']): RunSpan {
+function spanOf(node: Node, began: number, prices: RunDetail['prices']): RunSpan {
+  const { step, depth, descendants, subtreeCost } = node
   const { trace_id, span_id, name, kind, duration_ms, outcome, details, cost_usd, claimed_cost_usd } = step
   const { input_preview: input = null, output_preview: output = null } = details
   const reason = NOT_BILLED[outcome]
@@ -103,7 +104,7 @@ function spanOf({ step, depth, descendants, subtreeCost }: Node, began: number, 
     trace_id,
     span_id,
     parent_span_id: step.parent_span_id || null,
-    title: titleOf(step),
+    title: titleOf(step, node.parent),
     name,
     kind,
     step: step.step,
@@ -123,10 +124,11 @@ function spanOf({ step, depth, descendants, subtreeCost }: Node, began: number, 
   }
 }
 
-function titleOf(step: RunStep): string {
-  if (step.kind === 'agent' || step.summed_calls > 1) return step.agent || step.name
-  if (step.outcome === 'duplicate' || (step.outcome === '' && toolRunsOf(step) === 0)) return step.name
-  return (step.kind === 'tool' && step.tool) || step.step || step.name
+function titleOf(step: RunStep, parent: Node | null): string {
+  const works = step.outcome === 'billed' || step.outcome === 'refused' || toolRunsOf(step) > 0
+  const isAgent = step.kind === 'agent' || step.summed_calls > 1 || (!works && step.agent !== parent?.step.agent)
+  if (isAgent) return step.agent || step.name
+  return (works && ((step.kind === 'tool' && step.tool) || step.step)) || step.name
 }
 
 function hashText(hash: number): string | null {

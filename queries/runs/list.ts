@@ -25,12 +25,10 @@ export interface RunsRequest {
   offset: number
 }
 
-/** A run, or a session with the name and route of its first run. */
+/** A run, or a session with the id and labels of its first run. */
 export interface RunRow extends RunName {
   start_time: string
   duration_ms: number
-  business_type: string | null
-  route: string | null
   runs: number
   steps: number
   errors: number
@@ -65,7 +63,7 @@ export async function listRuns(context: QueryContext, request: RunsRequest): Pro
   const [found, [total]] = await Promise.all([
     rowsOf<Found>(
       matching
-        .select([...PLACE, 'duration_ms', 'business_type', 'route', ...COUNTS])
+        .select([...PLACE, 'duration_ms', ...COUNTS])
         .select(named({ picodollars: 'toString(cost)' }))
         .orderBy(SORT_COLUMNS[sort], order)
         .orderBy('run_key')
@@ -81,7 +79,7 @@ export async function listRuns(context: QueryContext, request: RunsRequest): Pro
     ),
   ])
   const { all_rows = 0, all_runs = 0, unpriced = 0, picodollars = '0' } = total ?? {}
-  const nameOf = await nameRuns(db, found)
+  const nameOf = await nameRuns(db, found, ['session', 'tenant', 'business_type', 'route'])
   return {
     ...(await periodAnswer(context, period, plan, all_rows === 0)),
     group,
@@ -92,14 +90,11 @@ export async function listRuns(context: QueryContext, request: RunsRequest): Pro
 
 /** A run without a session stands alone. */
 function sessionsOf(runs: Rows): Rows {
-  const first = (column: string): string => `argMin(source.${column}, (source.start_time, source.run_key))`
   const began = 'toUnixTimestamp64Milli(source.start_time)'
   return runs
     .select(
       named({
-        run_key: first('run_key'),
-        route: first('route'),
-        business_type: 'max(source.business_type)',
+        run_key: `toUInt64(min(bitShiftLeft(toUInt128(${began}), 64) + source.run_key))`,
         start_time: 'min(source.start_time)',
         duration_ms: `max(${began} + toInt64(source.duration_ms)) - min(${began})`,
         ...Object.fromEntries(['cost', ...COUNTS].map((name) => [name, `sum(source.${name})`])),
@@ -108,13 +103,6 @@ function sessionsOf(runs: Rows): Rows {
     .groupBy(sql`if(source.session_key = 0, source.run_key, source.session_key)`)
 }
 
-function present({ key: _, start_ms, picodollars, business_type, route, ...figures }: Found, name: RunName): RunRow {
-  return {
-    ...name,
-    start_time: isoTime(start_ms),
-    business_type: business_type || null,
-    route: route || null,
-    ...figures,
-    cost_usd: usdOf(picodollars),
-  }
+function present({ key: _, start_ms, picodollars, ...figures }: Found, name: RunName): RunRow {
+  return { ...name, start_time: isoTime(start_ms), ...figures, cost_usd: usdOf(picodollars) }
 }

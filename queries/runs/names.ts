@@ -10,30 +10,33 @@ export interface RunPlace {
   duration_ms: number
 }
 
-export interface RunName {
-  run: string
-  session: string | null
-  tenant: string | null
-}
+type Label = 'session' | 'tenant' | 'business_type' | 'route'
+
+export type RunName<Wanted extends Label = Label> = { run: string } & Record<Wanted, string | null>
 
 export const PLACE = named({ key: 'toString(source.run_key)', start_ms: 'toUnixTimestamp64Milli(source.start_time)' })
 
-/** What rollups leave out, for the few runs that are shown. */
-export async function nameRuns(db: Database, places: readonly RunPlace[]): Promise<(place: RunPlace) => RunName> {
+/** The ids and some labels of the few runs that are shown. The id is '' once a run's spans have expired. */
+export async function nameRuns<Wanted extends Label>(
+  db: Database,
+  places: readonly RunPlace[],
+  labels: readonly Wanted[],
+): Promise<(place: RunPlace) => RunName<Wanted>> {
   const ranges = places.map(({ start_ms, duration_ms }) => ({ from: start_ms, to: start_ms + duration_ms + 1 }))
   const keys = [...new Set(places.map(({ key }) => key))].join()
   // Not the view: its FINAL would read every column before looking at the key. A run's newest rows decide instead.
+  const newest = labels.map((label) => `argMax(toString(${label}), (${label} != '', version, toString(${label})))`)
   const query = from(db, 'step_rows')
-    .select(named({ key: 'toString(run_key)', run: 'any(agent_run_id)' }))
-    .select(named({ newest: 'max((version, session)).2', owner: 'max((version, toString(tenant))).2' }))
+    .select(named({ key: 'toString(run_key)', run: 'any(agent_run_id)', labels: `[${newest.join()}]` }))
     .where('metered', '=', 1)
     .where(within(covering(ranges)))
     .where(sql<SqlBool>`run_key IN (SELECT toUInt64(arrayJoin(splitByChar(',', ${keys}))))`)
     .groupBy('run_key')
-  const rows = keys === '' ? [] : await rowsOf<Record<'key' | 'run' | 'newest' | 'owner', string>>(query)
+  const rows = keys === '' ? [] : await rowsOf<{ key: string; run: string; labels: string[] }>(query)
   const names = new Map(rows.map((row) => [row.key, row]))
   return ({ key }) => {
     const row = names.get(key)
-    return { run: row?.run ?? '', session: row?.newest || null, tenant: row?.owner || null }
+    const values = labels.map((label, index) => [label, row?.labels[index] || null])
+    return { run: row?.run ?? '', ...Object.fromEntries(values) }
   }
 }

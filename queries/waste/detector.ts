@@ -14,26 +14,27 @@ export interface Lesson {
   period: Sums
 }
 
-/** A row that a detector judges: `Work`, with the columns of prompts.ts and repeats.ts. */
+/** A row that a detector has judged. */
 export interface Judged extends Omit<Work, 'tools' | 'repeats'> {
-  run_cache_reads: number
-  /** The baseline's prompt tokens for such work, and how far the run is above them apart from its repeats. */
+  /** The baseline's prompt tokens for such work. */
   usual_prompt: number
-  excess_prompt: number
   /** The repeats that the baseline does not explain, and the cycles that they took. */
   extra: Pick<Repeat, 'tool' | 'times' | 'carried_tokens'>[]
   idle_cycles: number
-  usual_cycles: number
 }
 
 /** Brings what was learnt into SQL, for the agent of the row. */
 export interface UsualSql<Usual> {
   (pick: (usual: Usual) => number): RawBuilder<number>
-  /** The value for a 32-bit key, or 0 when there is none. */
-  keyed(key: RawBuilder<unknown>, pick: (usual: Usual) => ReadonlyMap<number, number>): RawBuilder<number>
+  /** The value for a 32-bit key, or `fallback`, which is 0 unless given. */
+  keyed(
+    key: RawBuilder<unknown>,
+    pick: (usual: Usual) => ReadonlyMap<number, number>,
+    fallback?: RawBuilder<number>,
+  ): RawBuilder<number>
 }
 
-/** SQL on the columns of `Judged`. Amounts are picodollars. */
+/** SQL on the columns of `Work`, of prompts.ts and of repeats.ts, and `run_cache_reads`. Amounts are picodollars. */
 export interface Verdict {
   found: RawBuilder<SqlBool>
   /** Of the agent's own cost. It must leave out what earlier detectors claim; `found_<kind>` says what they found. */
@@ -64,17 +65,15 @@ export function toolKey(name: string): number {
 export function usualSql<Usual>(learnt: readonly Usual[]): UsualSql<Usual> {
   const list = (values: number[], type: string): RawBuilder<unknown> =>
     sql.raw(`[${values.map((value) => (Number.isFinite(value) ? value : 0)).join()}]::Array(${type})`)
-  return Object.assign(
-    (pick: (usual: Usual) => number) => sql<number>`(${list(learnt.map(pick), 'Float64')})[baseline]`,
-    {
-      keyed(key: RawBuilder<unknown>, pick: (usual: Usual) => ReadonlyMap<number, number>): RawBuilder<number> {
-        const entries = learnt.flatMap((usual, index) =>
-          [...pick(usual)].map(([own, value]) => ({ key: (index + 1) * 2 ** 32 + own, value })),
-        )
-        if (entries.length === 0) return sql`0.`
-        const [keys, values] = [entries.map((entry) => entry.key), entries.map((entry) => entry.value)]
-        return sql`transform(toUInt64(baseline) * 4294967296 + ${key}, ${list(keys, 'UInt64')}, ${list(values, 'Float64')}, 0.)`
-      },
-    },
-  )
+  const keyed: UsualSql<Usual>['keyed'] = (key, pick, fallback = sql`0.`) => {
+    const entries = learnt.flatMap((usual, index) =>
+      [...pick(usual)].map(([own, value]) => ({ key: (index + 1) * 2 ** 32 + own, value })),
+    )
+    if (entries.length === 0) return fallback
+    const [keys, values] = [entries.map((entry) => entry.key), entries.map((entry) => entry.value)]
+    return sql`transform(toUInt64(baseline) * 4294967296 + ${key}, ${list(keys, 'UInt64')}, ${list(values, 'Float64')}, ${fallback})`
+  }
+  const each = (pick: (usual: Usual) => number): RawBuilder<number> =>
+    sql`(${list(learnt.map(pick), 'Float64')})[baseline]`
+  return Object.assign(each, { keyed })
 }

@@ -4,13 +4,12 @@ import { isoTime } from '../../schema/calendar.ts'
 import type { Database } from '../../schema/kysely.ts'
 import type { Usd } from '../../schema/measures.ts'
 import { named, over, type Rows, rowsOf } from '../../schema/rows.ts'
-import { WORK_FEATURES } from '../../schema/run-features.ts'
 import { usdOf } from '../runs/answer.ts'
 import { nameRuns, PLACE, type RunPlace } from '../runs/names.ts'
 import { type Member, memberOf } from './baselines.ts'
 import type { Detector, Judged } from './detector.ts'
 import { DETECTORS, WASTE_KINDS, type WasteKind } from './detectors/index.ts'
-import type { Taught } from './judge.ts'
+import { JUDGED_COLUMNS, type Taught } from './judge.ts'
 
 export interface Finding extends Member {
   kind: WasteKind
@@ -50,10 +49,7 @@ interface Row extends Omit<Judged, 'extra'>, RunPlace {
   all_runs: number
 }
 
-const SHOWN = [
-  ...WORK_FEATURES.filter((name) => name !== 'tools' && name !== 'repeats'),
-  ...'run_cache_reads usual_prompt excess_prompt extra idle_cycles usual_cycles kind baseline duration_ms'.split(' '),
-]
+const SHOWN = [...JUDGED_COLUMNS.filter((name) => name !== 'run_key'), 'kind']
 
 /** The causes, and a page of the findings, dearest first. One pass gives both, so they always agree. */
 export async function readFindings(
@@ -64,7 +60,7 @@ export async function readFindings(
 ): Promise<{ runs: number; causes: Cause[]; findings: Finding[] }> {
   const order = 'ORDER BY wasted DESC, run_key, member, kind'
   const cause = `OVER (PARTITION BY kind, baseline ${order} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`
-  const ranked = findings.select(['run_key', 'start_time', 'wasted', 'knock_on', 'run_cost', ...SHOWN]).select(
+  const ranked = findings.select(['run_key', 'wasted', 'knock_on', ...SHOWN]).select(
     named({
       position: `row_number() OVER (${order})`,
       place_in_cause: `row_number() ${cause}`,
@@ -85,7 +81,7 @@ export async function readFindings(
         sql`SETTINGS max_bytes_before_external_group_by = 500000000, max_bytes_before_external_sort = 300000000`,
       ),
   )
-  const nameOf = await nameRuns(db, rows)
+  const nameOf = await nameRuns(db, rows, ['tenant'])
   const found = rows.map((row) => {
     const { run, tenant } = nameOf(row)
     return { row, finding: present(row, run, tenant, taught) }

@@ -1,11 +1,13 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
 import type { Database } from '../../schema/kysely.ts'
-import { named, over, type Rows } from '../../schema/rows.ts'
+import { over, type Rows } from '../../schema/rows.ts'
+import { WORK_FEATURES } from '../../schema/run-features.ts'
 import { workOf } from '../../schema/whole-runs.ts'
 import { type Lesson, usualSql } from './detector.ts'
 import { DETECTORS } from './detectors/index.ts'
+import { settleCrews } from './knock-on.ts'
 import { learnPrompts, promptColumns } from './prompts.ts'
-import { learnHabits, REPEAT_SUMS, repeatColumns } from './repeats.ts'
+import { cycleColumns, extraColumn, learnHabits } from './repeats.ts'
 
 /** A baseline, and what each detector made of it, in their order. */
 export interface Taught {
@@ -16,16 +18,19 @@ export interface Taught {
 
 type Columns = Record<string, RawBuilder<unknown>>
 
+/** Those of `Judged`, where to find the run, and `baseline`: the agent's place in what was taught, from 1. */
+export const JUDGED_COLUMNS = [
+  ...WORK_FEATURES.filter((name) => name !== 'tools' && name !== 'repeats'),
+  ...['usual_prompt', 'extra', 'idle_cycles', 'baseline', 'run_key', 'start_time', 'duration_ms', 'run_cost'],
+]
+
 const OF_THE_RUN = {
   run_cache_reads: 'arraySum(work_cache_read_tokens)',
   // Some crews give each agent a run of its own, and share a session.
   crew: 'if(length(work_member) = 1 AND session_key != 0, session_key, run_key)',
 }
 
-/**
- * From runs: a row for each finding, with `kind`, `wasted`, `knock_on`, `baseline` (its place in `taught`, from 1)
- * and the columns of `Judged`.
- */
+/** From runs: a row for each finding, with `kind`, `wasted`, `knock_on` and `JUDGED_COLUMNS`. */
 export function findingsOf(db: Database, runs: Rows, taught: readonly Taught[]): Rows {
   const add = (rows: Rows, columns: Columns): Rows =>
     over(db, rows)
@@ -34,59 +39,42 @@ export function findingsOf(db: Database, runs: Rows, taught: readonly Taught[]):
   const verdicts = DETECTORS.map(({ kind, judge }, index) => ({
     kind,
     ...judge(usualSql(taught.map(({ usual }) => usual[index]))),
-    isFound: sql.ref(`found_${kind}`),
+    isFound: sql.ref<SqlBool>(`found_${kind}`),
+    borne: sql.ref(`borne_${kind}`),
   }))
   const members = sql.raw(`[${taught.map(({ memberKey }) => BigInt(memberKey)).join()}]::Array(UInt64)`)
   const place = sql`toUInt32(transform(cityHash64(member), ${members}, range(1, ${taught.length + 1}), 0))`
 
   const work = workOf(db, runs, OF_THE_RUN).selectAll().select(place.as('baseline')).where('baseline', '>', 0)
+  const habits = usualSql(taught.map(({ lesson }) => learnHabits(lesson)))
   const measured = [
-    repeatColumns(usualSql(taught.map(({ lesson }) => learnHabits(lesson)))),
-    REPEAT_SUMS,
+    extraColumn(habits),
+    cycleColumns(habits),
     promptColumns(usualSql(taught.map(({ lesson }) => learnPrompts(lesson.runs)))),
     Object.fromEntries(verdicts.map(({ kind, found }) => [`found_${kind}`, found])),
-    Object.fromEntries(verdicts.flatMap(({ kind, knockOn }) => (knockOn ? [[`passed_${kind}`, knockOn]] : []))),
+    Object.fromEntries(verdicts.flatMap(({ kind, knockOn }) => (knockOn ? [[`borne_${kind}`, knockOn]] : []))),
   ].reduce(add, work)
-  const spreading = verdicts
-    .filter(({ knockOn }) => knockOn)
-    .map((verdict) => ({ ...verdict, passed: sql.ref(`passed_${verdict.kind}`) }))
-  const suspect = [...verdicts.map(({ isFound }) => isFound), ...spreading.map(({ passed }) => sql`${passed} > 0`)]
-
+  const suspect = verdicts.flatMap(({ isFound, knockOn, borne }) =>
+    knockOn ? [isFound, sql`${borne} > 0`] : [isFound],
+  )
   const estimates = verdicts.map(({ isFound, wasted }) => sql`if(${isFound}, ${picodollars(wasted)}, 0)`)
-  const claimed = add(
-    over(db, measured)
-      .selectAll()
-      .where(sql<SqlBool>`(${sql.join(suspect, sql` OR `)})`),
-    {
-      // Running totals that stop at the agent's cost, so that each claim is of what the earlier ones left.
-      claims: sql`arrayPopFront(arrayDifference(arrayMap(total -> least(total, cost + discarded_cost), arrayCumSum([toInt64(0), ${sql.join(estimates)}]))))`,
-    },
-  )
-  const crews = add(
-    claimed,
-    Object.fromEntries(
-      spreading.flatMap(({ kind, isFound, passed }) => {
-        const claim = sql`claims[${verdicts.findIndex((verdict) => verdict.kind === kind) + 1}]`
-        const spare = sql`cost + discarded_cost - arraySum(claims) + ${claim}`
-        return [
-          [`causes_${kind}`, sql`countIf(${isFound} AND ${passed} = 0) OVER (PARTITION BY crew)`],
-          [`borne_${kind}`, sql`sum(least(${picodollars(passed)}, ${spare})) OVER (PARTITION BY crew)`],
-        ]
-      }),
-    ),
-  )
+  const claimed = over(db, measured)
+    .selectAll()
+    // Running totals that stop at the agent's cost, so that each claim is of what the earlier ones left.
+    .select(
+      sql`arrayMap(total -> least(total, cost + discarded_cost), arrayCumSum([toInt64(0), ${sql.join(estimates)}]))`.as(
+        'totals',
+      ),
+    )
+    .select(sql`totals[-1]`.as('claimed'))
+    .where(sql<SqlBool>`(${sql.join(suspect, sql` OR `)})`)
 
-  // What a supervisor bore goes to the agents that caused it, in place of a finding of its own.
-  const findings = verdicts.map(({ kind, isFound, knockOn }, index) => {
-    const claim = sql`claims[${index + 1}]`
-    if (knockOn === undefined) return sql`(${kind}, ${isFound} > 0, ${claim}, toInt64(0))`
-    const [passed, causes, borne] = ['passed', 'causes', 'borne'].map((name) => sql.ref(`${name}_${kind}`))
-    const share = sql`if(${passed} > 0, 0, least(intDivOrZero(${borne}, toInt64(${causes})), run_cost - arraySum(claims)))`
-    return sql`(${kind}, ${isFound} AND (${passed} = 0 OR ${causes} = 0), ${claim} + ${share}, ${share})`
+  const claims = verdicts.map(({ kind, isFound, knockOn, borne }, index) => {
+    const amount = sql<number>`(totals[${index + 2}] - totals[${index + 1}])`
+    const unclaimed = sql`cost + discarded_cost - claimed + ${amount}`
+    return { kind, found: isFound, amount, borne: knockOn && sql<number>`least(${picodollars(borne)}, ${unclaimed})` }
   })
-  return add(crews, { finding: sql`arrayJoin(arrayFilter(each -> each.2, [${sql.join(findings)}]))` }).select(
-    named({ kind: 'finding.1', wasted: 'finding.3', knock_on: 'finding.4' }),
-  )
+  return settleCrews(db, over(db, claimed), claims, JUDGED_COLUMNS)
 }
 
 function picodollars(estimate: RawBuilder<unknown>): RawBuilder<number> {

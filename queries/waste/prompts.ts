@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from 'kysely'
 import type { Work } from '../../schema/run-features.ts'
 import type { UsualSql } from './detector.ts'
-import { median } from './statistics.ts'
+import { groupBy, median } from './statistics.ts'
 
 /** The prompt tokens that an agent usually spends on a piece of work. */
 export interface PromptModel {
@@ -20,18 +20,18 @@ const MIN_RUNS_OF_SHAPE = 6
 const POWERS = [1, 1.2, 1.4, 1.6, 1.8, 2]
 
 export function learnPrompts(runs: readonly Work[]): PromptModel {
-  const shapes = new Map<number, number[]>()
-  for (const { shape, prompt_tokens } of runs) shapes.set(shape, [...(shapes.get(shape) ?? []), prompt_tokens])
-  const common = [...shapes].filter(([, sizes]) => sizes.length >= Math.min(MIN_RUNS_OF_SHAPE, runs.length))
+  const shapes = [...groupBy(runs, (run) => run.shape)]
+  const common = shapes.filter(([, alike]) => alike.length >= Math.min(MIN_RUNS_OF_SHAPE, runs.length))
 
   const cycles = Math.max(1, median(runs.map((run) => run.cycles)))
   const tokens = median(runs.filter((run) => Math.max(1, run.cycles) === cycles).map((run) => run.prompt_tokens))
   const others = runs.filter((run) => run.cycles !== cycles && run.prompt_tokens > 0)
   const misfit = (power: number): number =>
     median(others.map((run) => Math.abs(Math.log(run.prompt_tokens / tokens / (run.cycles / cycles) ** power))))
-  const fitted = others.length < MIN_RUNS_OF_SHAPE ? undefined : POWERS.toSorted((a, b) => misfit(a) - misfit(b))[0]
+  const misfits = POWERS.map(misfit)
+  const fitted = others.length < MIN_RUNS_OF_SHAPE ? undefined : POWERS[misfits.indexOf(Math.min(...misfits))]
   return {
-    byShape: new Map(common.map(([shape, sizes]) => [shape, median(sizes)])),
+    byShape: new Map(common.map(([shape, alike]) => [shape, median(alike.map((run) => run.prompt_tokens))])),
     tokens,
     cycles,
     // With nothing to fit, the guess that expects the most.
@@ -45,7 +45,7 @@ export function usualPromptByCycles(model: PromptModel, { cycles }: Work): numbe
   return model.tokens * (cycles / model.cycles) ** (cycles > model.cycles ? model.powerAbove : model.powerBelow)
 }
 
-/** `usual_prompt` and `excess_prompt`, and `excess_rate`: what one token too many cost. */
+/** `usual_prompt`, how far a run is above it apart from its repeats, and what one token too many cost. */
 export function promptColumns(usual: UsualSql<PromptModel>): Record<string, RawBuilder<unknown>> {
   const cycles = usual((model) => model.cycles)
   const power = sql`if(cycles > ${cycles}, ${usual((model) => model.powerAbove)}, ${usual((model) => model.powerBelow)})`

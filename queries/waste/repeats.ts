@@ -1,7 +1,8 @@
 import { type RawBuilder, sql } from 'kysely'
+import type { Work } from '../../schema/run-features.ts'
 import { plural } from '../../text/words.ts'
 import { type Judged, type Lesson, toolKey, type UsualSql } from './detector.ts'
-import { median, quantile } from './statistics.ts'
+import { groupBy, median, quantile } from './statistics.ts'
 
 /** What an agent repeats as a matter of course, such as a status that it polls, and how many cycles it takes. */
 export interface Habits {
@@ -9,11 +10,16 @@ export interface Habits {
   usual: Map<number, number>
   most: Map<number, number>
   fewCycles: number
-  usualCycles: number
-  manyCycles: number
+  /** Cycles apart from those of habits: for any work, and by the set of tools that it used. */
+  cycles: number
+  usualCycles: Map<number, number>
+  mostCycles: Map<number, number>
 }
 
+const LIST = new Intl.ListFormat('en')
 const MIN_RUNS_OF_HABIT = 3
+/** With fewer, the most repeats that were seen say little of the most that there can be. */
+const RUNS_TO_KNOW_HABIT = 20
 
 export function learnHabits({ runs, habit }: Lesson): Habits {
   const [usual, most] = [new Map<number, number>(), new Map<number, number>()]
@@ -25,40 +31,58 @@ export function learnHabits({ runs, habit }: Lesson): Habits {
     if (times.length < Math.max(Math.min(MIN_RUNS_OF_HABIT, runs.length), habit * users)) continue
     const high = quantile(times, 1 - habit / 2)
     usual.set(toolKey(tool), median(times))
-    most.set(toolKey(tool), high + 2 * (high - median(times)) + (times.length < 20 ? high : 0) + 1)
+    most.set(toolKey(tool), high + 2 * (high - median(times)) + (times.length < RUNS_TO_KNOW_HABIT ? high : 0) + 1)
   }
-  const cycles = runs.map((run) => run.cycles)
+
+  const clean = runs.filter((run) => run.repeats.every(({ tool, times }) => times <= (most.get(toolKey(tool)) ?? 0)))
+  const cyclesOf = (run: Work): number =>
+    Math.max(
+      1,
+      run.repeats.reduce((left, { tool, times }) => (tool === '' ? left : left - times), run.cycles),
+    )
+  const byTools = [...groupBy(clean, (run) => toolKey(run.tools.join()))]
   return {
     usual,
     most,
-    fewCycles: quantile(cycles, 0.05),
-    usualCycles: median(cycles),
-    manyCycles: quantile(cycles, 1 - habit),
+    fewCycles: quantile(
+      runs.map((run) => run.cycles),
+      0.02,
+    ),
+    cycles: median(clean.map(cyclesOf)),
+    usualCycles: new Map(byTools.map(([tools, alike]) => [tools, median(alike.map(cyclesOf))])),
+    mostCycles: new Map(byTools.map(([tools, alike]) => [tools, Math.max(...alike.map(cyclesOf))])),
   }
 }
 
-/** `extra` with its sums, `idle_cycles`, and `useful`: the share of the cycles that were not idle. */
-export function repeatColumns(usual: UsualSql<Habits>): Record<string, RawBuilder<unknown>> {
+/** `extra`: the repeats that no habit explains. */
+export function extraColumn(usual: UsualSql<Habits>): Record<string, RawBuilder<unknown>> {
   const tool = sql`CRC32(r.1)`
   const shares = sql`arrayMap(r -> if(r.2 > ${usual.keyed(tool, (habits) => habits.most)},
     1 - ${usual.keyed(tool, (habits) => habits.usual)} / r.2, 0), repeats)`
   return {
     extra: sql`arrayFilter(r -> r.2 > 0,
       arrayMap((r, share) -> (r.1, r.2 * share, r.3 * share, r.4 * share, r.5 * share, r.6 * share), repeats, ${shares}))`,
-    usual_cycles: usual((habits) => habits.usualCycles),
-    few_cycles: usual((habits) => habits.fewCycles),
-    many_cycles: usual((habits) => habits.manyCycles),
   }
 }
 
-export const REPEAT_SUMS = {
-  extra_times: sql`arraySum(extra.2)`,
-  extra_tokens: sql`arraySum(extra.5)`,
-  // Cycles that only repeated; or, where that cannot be seen, the cycles beyond the usual of a run that repeats.
-  idle_cycles: sql`multiIf(extra_times = 0, 0, summed, greatest(cycles - usual_cycles, 0),
-    arraySum(extra.3) > 0.99, clamp(cycles - few_cycles, 0, arraySum(extra.3)),
-    cycles > many_cycles, least(cycles - usual_cycles, extra_times), 0)`,
-  useful: sql`1 - idle_cycles / greatest(cycles, 1)`,
+/** The sums of `extra`, `idle_cycles`, and `useful`: the share of the cycles that were not idle. */
+export function cycleColumns(usual: UsualSql<Habits>): Record<string, RawBuilder<unknown>> {
+  const beyond = (pick: (habits: Habits) => Map<number, number>): RawBuilder<number> =>
+    sql`cycles - (arraySum(r -> r.2 * (r.1 != ''), repeats) - arraySum(r -> r.2 * (r.1 != ''), extra))
+      - ${usual.keyed(
+        sql`CRC32(arrayStringConcat(tools, ','))`,
+        pick,
+        usual((habits) => habits.cycles),
+      )}`
+  return {
+    extra_times: sql`arraySum(extra.2)`,
+    extra_tokens: sql`arraySum(extra.5)`,
+    // The cycles that only repeated. Where none can be seen to, those beyond what the baseline needs for such tools.
+    idle_cycles: sql`greatest(0, multiIf(extra_times = 0, 0, summed, ${beyond((habits) => habits.usualCycles)},
+      arraySum(extra.3) > 0.99, least(arraySum(extra.3), cycles - ${usual((habits) => habits.fewCycles)}),
+      least(extra_times, ${beyond((habits) => habits.mostCycles)})))`,
+    useful: sql`1 - idle_cycles / greatest(cycles, 1)`,
+  }
 }
 
 /** "ran get_order 2 more times on the same input", and so on for each repeat. */
@@ -67,5 +91,5 @@ export function describeRepeats({ extra }: Judged): string {
     const often = plural(Math.round(times), 'more time')
     return tool === '' ? `sent the same prompt ${often}` : `ran ${tool} ${often} on the same input`
   })
-  return new Intl.ListFormat('en').format(phrases.length > 3 ? [...phrases.slice(0, 3), 'repeated others'] : phrases)
+  return LIST.format(phrases.length > 3 ? [...phrases.slice(0, 3), 'repeated others'] : phrases)
 }

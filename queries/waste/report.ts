@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from 'kysely'
 import { divideRounded, formatUsd, parseUsd } from '../../pricing/money.ts'
-import { DAY_MS, isoTime, type Range } from '../../schema/calendar.ts'
+import { DAY_MS, dayOf, type Range } from '../../schema/calendar.ts'
 import type { Usd } from '../../schema/measures.ts'
 import { named, over, type Rows } from '../../schema/rows.ts'
 import { RUN_COLUMNS, runFeatures, WORK_COLUMNS } from '../../schema/run-features.ts'
@@ -31,8 +31,8 @@ export interface WasteRequest {
 export interface BaselineRow extends Member {
   source: BaselineSource
   runs: number
-  first_run: string
-  last_run: string
+  first_day: string
+  last_day: string
   /** Medians. */
   cycles: number
   prompt_tokens: number
@@ -57,11 +57,7 @@ export async function wasteReport(context: QueryContext, request: WasteRequest):
   const { period, where, run } = request
   const { timezone } = period
   const plan = await planRuns(context, period)
-  const kept = [...plan.rolled, ...plan.live]
-  const range = {
-    from: Math.max(period.from, Math.min(period.to, ...kept.map((day) => day.from))),
-    to: Math.min(period.to, Math.max(period.from, ...kept.map((day) => day.to))),
-  }
+  const range = { from: Math.min(period.to, Math.max(period.from, plan.expired.at(-1)?.to ?? 0)), to: period.to }
   const spend = (filters: Filter[]) =>
     sumCost(context, { by: ['business_path', 'agent'], where: filters, range, timezone })
   const [everyone, filtered] = await Promise.all([spend([]), where.length > 0 ? spend(where) : undefined])
@@ -77,7 +73,10 @@ export async function wasteReport(context: QueryContext, request: WasteRequest):
   })
   const runs = run
     ? over(context.db, runFeatures(context.db, run.steps)).where(within([period]))
-    : runsOf(context, plan, [...RUN_COLUMNS, ...WORK_COLUMNS], { where, timezone })
+    : runsOf(context, plan, [...RUN_COLUMNS, ...WORK_COLUMNS], {
+        where: where.filter((filter) => !isOnAgent(filter)),
+        timezone,
+      })
   const found =
     taught.length === 0
       ? NOTHING
@@ -104,7 +103,7 @@ export async function wasteReport(context: QueryContext, request: WasteRequest):
     findings: found.findings,
     baselines: judged
       .filter(({ baseline }) => baseline.runs.length > 0)
-      .map(({ agent, baseline }) => describe(agent, baseline)),
+      .map(({ agent, baseline }) => describe(agent, baseline, timezone)),
     unjudged: unjudged.map(({ agent: { business_path, agent, cost_usd }, baseline }) => ({
       business_path,
       agent,
@@ -115,13 +114,16 @@ export async function wasteReport(context: QueryContext, request: WasteRequest):
   }
 }
 
-/** Every filter picks whole runs; one on the path or the agent also picks among their findings. */
+/** These filters pick among the findings. The others pick whole runs. */
+function isOnAgent({ dimension }: Filter): boolean {
+  return dimension === 'business_path' || dimension === 'agent'
+}
+
 function asked({ db }: QueryContext, findings: Rows, { where, kinds, period }: WasteRequest): Rows {
   const labelled = findings.select(
     named({ business_path: 'JSONExtractString(member, 1)', agent: 'JSONExtractString(member, 2)' }),
   )
-  const own = where.filter(({ dimension }) => dimension === 'business_path' || dimension === 'agent')
-  const rows = over(db, labelled).where(filtersSql(own, period.timezone))
+  const rows = over(db, labelled).where(filtersSql(where.filter(isOnAgent), period.timezone))
   return kinds.length === 0 ? rows : rows.where(sql<SqlBool>`kind IN (${sql.join(kinds)})`)
 }
 
@@ -129,7 +131,7 @@ function sumUsd(amounts: readonly Usd[]): Usd {
   return formatUsd(amounts.reduce((sum, amount) => sum + parseUsd(amount), 0n))
 }
 
-/** Over the days that have data and have passed, so that an unfinished week is not understated. */
+/** Over the time that has passed, so that an unfinished week is not understated. */
 function weeklyRate({ from, to }: Range, now: number): (amount: Usd) => Usd {
   const elapsed = Math.max(1, (now > from ? Math.min(to, now) : to) - from)
   // A week in which the clocks change is still one week.
@@ -137,15 +139,15 @@ function weeklyRate({ from, to }: Range, now: number): (amount: Usd) => Usd {
   return (amount) => formatUsd(divideRounded(parseUsd(amount) * BigInt(7 * DAY_MS), BigInt(span)))
 }
 
-function describe({ business_path, agent }: Member, { source, runs }: Baseline): BaselineRow {
+function describe({ business_path, agent }: Member, { source, runs }: Baseline, timezone: string): BaselineRow {
   const starts = runs.map((run) => run.start_ms)
   return {
     business_path,
     agent,
     source,
     runs: runs.length,
-    first_run: isoTime(Math.min(...starts)),
-    last_run: isoTime(Math.max(...starts)),
+    first_day: dayOf(Math.min(...starts), timezone),
+    last_day: dayOf(Math.max(...starts), timezone),
     cycles: median(runs.map((run) => run.cycles)),
     prompt_tokens: median(runs.map((run) => run.prompt_tokens)),
     cost_usd: formatUsd(BigInt(median(runs.map((run) => run.cost)))),

@@ -8,6 +8,7 @@ import type { QueryContext } from '../context.ts'
 import type { Day } from '../days.ts'
 import { PLACE, type RunPlace } from '../runs/names.ts'
 import { currentRows } from '../runs/source.ts'
+import { groupBy } from './statistics.ts'
 
 export interface Sample extends Work, RunPlace {
   run_cost: number
@@ -61,11 +62,5 @@ async function read(rows: Rows, tier: RawBuilder<unknown>): Promise<Samples> {
     .select(named({ member_key: 'toString(cityHash64(member))' }))
     .orderBy(sql`tier, draw, source.run_key`)
     .modifyEnd(sql`LIMIT ${MOST_SAMPLES} BY member`)
-  const samples: Samples = new Map()
-  for (const sample of await rowsOf<Sample>(query)) {
-    const known = samples.get(sample.member)
-    if (known === undefined) samples.set(sample.member, [sample])
-    else known.push(sample)
-  }
-  return samples
+  return groupBy(await rowsOf<Sample>(query), ({ member }) => member)
 }

@@ -28,10 +28,10 @@ export async function typicalRun(
         `${context.settings.waste.min_runs}. Name a second run, or pin one under waste.baselines in the settings.`,
     )
   }
-  const { run, session } = (await nameRuns(context.db, [typical]))(typical)
+  const { run, session } = (await nameRuns(context.db, [typical], ['session']))(typical)
   if (run === '') throw new UserError("The spans of this run's baseline have expired. Name a second run.")
   return {
     id: (found.kind === 'session' && session) || run,
-    description: `The run of median cost among ${plural(runs.length, 'run')} ${SOURCES[source]}.`,
+    description: `The baseline is the run of median cost among ${plural(runs.length, 'run')} ${SOURCES[source]}.`,
   }
 }

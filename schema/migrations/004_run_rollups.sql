@@ -8,7 +8,6 @@ CREATE TABLE IF NOT EXISTS run_rollup (
   duration_ms UInt64 CODEC(T64, ZSTD(1)),
   long_run UInt8,
   session_key UInt64,
-  business_type LowCardinality(String),
   route LowCardinality(String),
   steps UInt64 CODEC(T64, ZSTD(1)),
   errors UInt64 CODEC(T64, ZSTD(1)),

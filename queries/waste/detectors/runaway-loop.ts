@@ -18,8 +18,6 @@ export const runawayLoop = detector({
       wasted: sql`if(arraySum(extra.3) > 0.99, ${seen}, clamp(cost - ${usual((learnt) => learnt.cost)}, ${even} / 2, ${even} * 1.5))`,
     }
   },
-  explain(work) {
-    const needed = Math.min(work.usual_cycles, Math.round(work.cycles - work.idle_cycles))
-    return `Took ${plural(work.cycles, 'cycle')} where the baseline takes ${needed}, and ${describeRepeats(work)}.`
-  },
+  explain: (work) =>
+    `Took ${plural(work.cycles, 'cycle')} where the baseline needs ${Math.round(work.cycles - work.idle_cycles)}, and ${describeRepeats(work)}.`,
 })

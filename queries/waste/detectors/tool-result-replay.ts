@@ -11,6 +11,8 @@ const MIN_RUNS_OF_TOOL = 3
 const LEAST_SHARE = 0.15
 /** Below this share of the result, the later prompts have not kept it. */
 const KEPT_SHARE = 0.6
+/** A span that sums its cycles does not show when its prompts grew, so the result must explain most of the growth. */
+const EXPLAINED_SHARE = 0.5
 
 function sizesOf(runs: readonly Work[], habit: number): { usual: number; most: number } {
   const sizes = runs.map((run) => run.result_bytes).filter((bytes) => bytes > 0)
@@ -38,13 +40,17 @@ export const toolResultReplay = detector({
   },
   judge(usual) {
     const tool = sql`CRC32(result_tool)`
-    const own = usual.keyed(tool, (learnt) => learnt.usualOf)
-    const normal = sql`if(${own} > 0, ${own}, ${usual((learnt) => learnt.usual)})`
+    const normal = usual.keyed(
+      tool,
+      (learnt) => learnt.usualOf,
+      usual((learnt) => learnt.usual),
+    )
     const most = sql`greatest(${usual.keyed(tool, (learnt) => learnt.mostOf)}, ${usual((learnt) => learnt.most)})`
     const replayed = sql`(result_bytes - ${normal}) / ${BYTES_PER_TOKEN} * result_cycles`
     return {
       found: sql`result_bytes > ${most} AND ${most} > 0 AND result_cycles >= 2
-        AND ${replayed} > ${LEAST_SHARE} * usual_prompt AND excess_prompt > ${KEPT_SHARE} * ${replayed} * if(summed, 0.5, 1)`,
+        AND ${replayed} > ${LEAST_SHARE} * usual_prompt AND excess_prompt > ${KEPT_SHARE} * ${replayed} * if(summed, 0.5, 1)
+        AND (NOT summed OR ${replayed} > ${EXPLAINED_SHARE} * excess_prompt)`,
       wasted: sql`least(${replayed} * if(summed, 1, 1.1), excess_prompt) * useful * excess_rate`,
     }
   },

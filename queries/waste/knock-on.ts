@@ -1,0 +1,46 @@
+import { type RawBuilder, type SqlBool, sql } from 'kysely'
+import type { Database } from '../../schema/kysely.ts'
+import { over, type Rows } from '../../schema/rows.ts'
+
+/** One kind of waste in a row: whether it was found, its own cost, and what the agent bore as a supervisor. */
+export interface Claim {
+  kind: string
+  found: RawBuilder<SqlBool>
+  amount: RawBuilder<number>
+  borne: RawBuilder<number> | undefined
+}
+
+/**
+ * From rows with `crew`, `run_cost` and `claimed`: a row for each finding, with `kind`, `wasted`, `knock_on` and the
+ * `kept` columns. What a supervisor bore goes to the agents of its crew that caused it, in place of a finding of its own.
+ */
+export function settleCrews(db: Database, rows: Rows, claims: readonly Claim[], kept: readonly string[]): Rows {
+  const each = claims.map(
+    ({ kind, found, amount, borne = sql`0` }) => sql`(${kind}, ${found} > 0, ${amount}, toInt64(${borne}))`,
+  )
+  const agents = over(db, rows.select(['crew', 'claimed', ...kept, sql`[${sql.join(each)}]`.as('claims')]))
+  const byKind = (sum: (claim: string) => string): RawBuilder<unknown> =>
+    sql.raw(`[${claims.map(({ borne }, index) => (borne ? `toInt64(${sum(`claims[${index + 1}]`)})` : '0')).join()}]`)
+  // Grouping is several times quicker than a window over so many small crews.
+  const crews = agents
+    .select(byKind((claim) => `countIf(${claim}.2 AND ${claim}.4 = 0)`).as('causes'))
+    .select(byKind((claim) => `sum(${claim}.4)`).as('borne'))
+    .select(sql`groupArrayIf((claims, claimed, ${sql.join(kept.map(sql.ref))}), has(claims.2, 1))`.as('flagged'))
+    .groupBy('crew')
+    .having(sql<SqlBool>`notEmpty(flagged)`)
+  const flagged = over(db, crews).select(['causes', 'borne', sql`arrayJoin(flagged)`.as('one')])
+  const findings = over(db, flagged)
+    .select(kept.map((name, index) => sql.raw(`one.${index + 3}`).as(name)))
+    .select(sql`one.2`.as('claimed'))
+    .select(
+      sql`arrayJoin(arrayFilter(c -> (c.1).2 AND ((c.1).4 = 0 OR c.2 = 0), arrayZip(one.1, causes, borne)))`.as(
+        'claim',
+      ),
+    )
+  return over(db, findings).select([
+    ...kept,
+    sql`(claim.1).1`.as('kind'),
+    sql`if((claim.1).4 > 0, 0, least(intDivOrZero(claim.3, claim.2), run_cost - claimed))`.as('knock_on'),
+    sql`(claim.1).3 + knock_on`.as('wasted'),
+  ])
+}
