@@ -1,7 +1,7 @@
 import './explore.css'
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { displayUsd } from '../../../pricing/display.ts'
+import { displayMoney, displayUsd } from '../../../pricing/display.ts'
 import { displayCount, plural } from '../../../text/words.ts'
 import { api } from '../../kit/api.ts'
 import { Change, Money, Share, Sparkline } from '../../kit/cells.tsx'
@@ -11,7 +11,7 @@ import { perUnit, shareOf } from '../../kit/format.ts'
 import { useScope } from '../../kit/scope.ts'
 import type { Column } from '../../kit/table.tsx'
 import type { Breakdown, Line } from './lines.ts'
-import { Cost, displayAmount } from './totals.tsx'
+import { Cost } from './totals.tsx'
 
 const CSV_ONLY = [
   'previous_cost_usd',
@@ -81,7 +81,7 @@ export function costColumns({ lines, total, colourOfLine, currency }: Context): 
     numeric: true,
     width: width + 24,
     value: (line) => line.converted,
-    cell: (line) => currency && line.converted && !isUnpriced(line) && displayAmount(line.converted, currency),
+    cell: (line) => currency && line.converted && !isUnpriced(line) && displayMoney(line.converted, currency),
   }
   return [
     {

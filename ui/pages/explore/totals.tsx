@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
+import { displayMoney } from '../../../pricing/display.ts'
 import { plural } from '../../../text/words.ts'
 import { type Answer, api, useAnswer } from '../../kit/api.ts'
 import { Change, Money } from '../../kit/cells.tsx'
@@ -29,12 +30,6 @@ export function useCurrency(): string | undefined {
   return currency === 'USD' ? undefined : currency
 }
 
-export function displayAmount(decimal: string, currency: string): string {
-  const digits = Math.abs(Number(decimal)) < 0.1 && decimal !== '0' ? { maximumSignificantDigits: 3 } : {}
-  const format = new Intl.NumberFormat('en-US', { style: 'currency', currency, ...digits })
-  return format.format(decimal as Intl.StringNumericLiteral)
-}
-
 /** Calls without a price are never shown as costing nothing. */
 export function Cost({ of }: { of: Pick<Totals['total'], 'cost_usd' | 'unpriced_calls'> }): ReactNode {
   if (of.unpriced_calls > 0 && Number(of.cost_usd) === 0) return <Badge tone="warning">Unpriced</Badge>
@@ -49,7 +44,7 @@ export function TotalStat({ totals, children }: { totals: Totals; children?: Rea
   const hint = converted.error ? (
     <span title={converted.error.message}>No exchange rate to {currency} for this period</span>
   ) : currency && amount ? (
-    `${displayAmount(amount, currency)} in ${currency}`
+    `${displayMoney(amount, currency)} in ${currency}`
   ) : (
     plural(total.calls, 'model call')
   )
