@@ -19,7 +19,7 @@ type Phrase = (path: PathChange, rose: boolean, volume: Pair<Volume>) => string
  * Its main driver in words, and a second one that is at least half as large. Sizes are those `around` the start of
  * the move where that is known, since a period's average understates a move that began within it.
  */
-export function causeOf(path: PathChange, around: Pair<Volume[]> | undefined): string {
+export function causeOf(path: PathChange, around: Pair<Partial<Volume>[]> | undefined): string {
   const { bridge } = path
   const change = DRIVERS.reduce((sum, driver) => sum + bridge[driver], 0n)
   const [main, second] = DRIVERS.filter((driver) => bridge[driver] * change > 0n).sort((a, b) =>
@@ -48,8 +48,8 @@ function volumeOf(line: Line): Volume {
   }
 }
 
-function summed(volumes: Volume[]): Volume {
-  const sum = (name: keyof Volume): number => volumes.reduce((soFar, volume) => soFar + volume[name], 0)
+function summed(volumes: Partial<Volume>[]): Volume {
+  const sum = (name: keyof Volume): number => volumes.reduce((soFar, volume) => soFar + (volume[name] ?? 0), 0)
   return { calls: sum('calls'), prompt: sum('prompt'), cached: sum('cached'), output: sum('output') }
 }
 

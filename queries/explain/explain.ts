@@ -3,16 +3,18 @@ import { isoTime } from '../../schema/calendar.ts'
 import { type Dimension, isTimeDimension } from '../../schema/dimensions.ts'
 import type { QueryContext } from '../context.ts'
 import { dataDays } from '../data-days.ts'
+import { readDays } from '../days.ts'
 import type { Filter } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { bridgePath } from './bridge.ts'
 import { causeOf, type PathChange } from './causes.ts'
 import { sumOf, whole } from './exact.ts'
-import { type Line, type Pair, pairBy, readLines, type Scope, totals } from './lines.ts'
+import { type Line, type Pair, pairBy, readLines, totals } from './lines.ts'
 import { type Move, rankMoves } from './movers.ts'
 import { countRuns, type RunCounts, runsBehindPaths } from './run-counts.ts'
+import { Source } from './source.ts'
 import { summarize } from './summary.ts'
-import { NO_TIMING, timeMoves } from './timing.ts'
+import { NO_TIMING, rangeToExplain, timeMoves } from './timing.ts'
 import { type Change, DRIVERS, type DriverChange, type Explanation, type Mover, RANKED, type Ranked } from './types.ts'
 
 export interface ExplainRequest {
@@ -32,19 +34,20 @@ export async function explain(
   { period, by = 'business_path', where, limit = 1000 }: ExplainRequest,
 ): Promise<Explanation> {
   const { timezone, unfinished, previous } = period
-  const scopes = { before: { where, range: previous, timezone }, after: { where, range: period, timezone } }
+  const source = new Source(context, period, where, await readDays(context.db, rangeToExplain(period)))
   const dimensions = [...new Set([by, ...RANKED])]
-  const reading = readLines(context, scopes)
-  const [lines, runs, ...ranked] = await Promise.all([
-    reading,
-    countRuns(context, scopes, 'business_path'),
-    ...dimensions.map((each) => rankMoves(context, scopes, reading, each, each === by ? Math.max(limit, TOP) : TOP)),
-  ])
-  const timed = ranked.flatMap((moves) => moves.slice(0, TOP)).filter(({ dimension }) => !isTimeDimension(dimension))
-  const [paths, onsets] = await Promise.all([
-    bridgePaths(context, scopes, lines, runs),
-    timeMoves(context, period, where, timed),
-  ])
+  const reading = readLines(source)
+  const ranking = Promise.all(
+    dimensions.map((each) => rankMoves(source, reading, each, each === by ? Math.max(limit, TOP) : TOP)),
+  )
+  const dating = ranking.then((lists) =>
+    timeMoves(
+      source,
+      lists.flatMap((moves) => moves.slice(0, TOP)).filter(({ dimension }) => !isTimeDimension(dimension)),
+    ),
+  )
+  const [lines, runs, ranked, onsets] = await Promise.all([reading, countRuns(source), ranking, dating])
+  const paths = bridgePaths(lines, runs)
 
   const movesOf = (dimension: Dimension, count: number): Move[] =>
     ranked[dimensions.indexOf(dimension)]?.slice(0, count) ?? []
@@ -80,21 +83,16 @@ export async function explain(
       Ranked,
       Mover[]
     >,
-    runs: runs.total,
+    runs: runs.all(''),
     unpriced_calls: { before: Number(unpriced.before), after: Number(unpriced.after) },
   }
   if (paths.size === 0) facts.data_days = await dataDays(context, timezone)
   return { summary: summarize(facts), ...facts }
 }
 
-async function bridgePaths(
-  context: QueryContext,
-  scopes: Pair<Scope>,
-  lines: Pair<Line[]>,
-  byPath: RunCounts,
-): Promise<Map<string, PathChange>> {
+function bridgePaths(lines: Pair<Line[]>, counts: RunCounts): Map<string, PathChange> {
   const paths = pairBy(lines, (line) => line.business_path)
-  const behind = runsBehindPaths(paths, byPath, await countRuns(context, scopes, 'business_type'))
+  const behind = runsBehindPaths(paths, counts)
   return new Map(
     [...paths].map(([path, own]) => {
       const runs = behind.get(path) as Pair<number>

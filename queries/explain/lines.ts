@@ -1,10 +1,11 @@
+import { sql } from 'kysely'
 import { allocate, parseUsd } from '../../pricing/money.ts'
 import type { Price } from '../../pricing/types.ts'
 import { TOKEN_CLASSES, type TokenClass } from '../../pricing/usage.ts'
-import type { QueryContext } from '../context.ts'
+import { COST_PARTS, COUNT_MEASURES, type Sums } from '../../schema/measures.ts'
 import { readPriceCards } from '../prices.ts'
-import { type CostRow, type Question, sumCost } from '../sum-cost.ts'
 import { fine, sumOf } from './exact.ts'
+import { COST, columnsOf, type Source, sumsOf } from './source.ts'
 
 export const LINE_LABELS = ['business_type', 'business_path', 'agent', 'step', 'model', 'provider'] as const
 export type LineLabel = (typeof LINE_LABELS)[number]
@@ -16,8 +17,7 @@ export interface Pair<Value> {
   after: Value
 }
 
-/** What a period is asked with. */
-export type Scope = Omit<Question<never>, 'by'>
+type Row = Record<(typeof COLUMNS)[number], string> & Sums & { is_after: 0 | 1 }
 
 /** The calls of one step of one path at one price. Counts and picodollars are `fine`; a missing label is ''. */
 export interface Line extends Record<LineLabel, string> {
@@ -34,19 +34,22 @@ export interface Line extends Record<LineLabel, string> {
   cost: bigint
 }
 
-export async function both<From, To>(pair: Pair<From>, read: (from: From) => Promise<To>): Promise<Pair<To>> {
-  const [before, after] = await Promise.all([read(pair.before), read(pair.after)])
-  return { before, after }
+export async function readLines(source: Source): Promise<Pair<Line[]>> {
+  const measures = [...COUNT_MEASURES, ...COST_PARTS]
+  const rows = ((await source
+    .rows(source.plan(COLUMNS), [source.isAfter, ...columnsOf([...COLUMNS, ...measures]), COST.as('cost_usd')])
+    ?.select(['is_after', ...COLUMNS, ...sumsOf([...measures, 'cost_usd'])])
+    .groupBy(['is_after', ...COLUMNS])
+    .orderBy(sql`cost_usd DESC, ${sql.join(COLUMNS.map((name) => sql.ref(name)))}`)
+    .execute()) ?? []) as Row[]
+  const cards = await readPriceCards(source.context, rows)
+  const linesOf = (isAfter: 0 | 1): Line[] =>
+    rows.filter((row) => row.is_after === isAfter).map((row) => lineOf(row, cards))
+  return { before: linesOf(0), after: linesOf(1) }
 }
 
-export async function readLines(context: QueryContext, scopes: Pair<Scope>): Promise<Pair<Line[]>> {
-  const { before, after } = await both(scopes, (scope) => sumCost(context, { ...scope, by: COLUMNS }))
-  const cards = await readPriceCards(context, [...before, ...after])
-  return { before: before.map((row) => lineOf(row, cards)), after: after.map((row) => lineOf(row, cards)) }
-}
-
-function lineOf(row: CostRow<(typeof COLUMNS)[number]>, cards: Map<string, Price>): Line {
-  const card = cards.get(row.price_id ?? '')
+function lineOf(row: Row, cards: Map<string, Price>): Line {
+  const card = cards.get(row.price_id)
   const tokens = TOKEN_CLASSES.map((name) => fine(row[`${name}_tokens`]))
   const other = fine(parseUsd(row.other_cost_usd))
   // A cost that the span reported has no split, so it is spread over its tokens.
@@ -55,10 +58,10 @@ function lineOf(row: CostRow<(typeof COLUMNS)[number]>, cards: Map<string, Price
     ? allocate(other, tokens)
     : TOKEN_CLASSES.map((name) => fine(parseUsd(row[`${name}_cost_usd`])))
   return {
-    ...(Object.fromEntries(LINE_LABELS.map((name) => [name, row[name] ?? ''])) as Record<LineLabel, string>),
+    ...(Object.fromEntries(LINE_LABELS.map((name) => [name, row[name]])) as Record<LineLabel, string>),
     variant: JSON.stringify([row.model, row.provider, card?.tier]),
     card,
-    toolCard: cards.get(row.tool_price_id ?? ''),
+    toolCard: cards.get(row.tool_price_id),
     calls: fine(row.calls - row.unpriced_calls),
     unpricedCalls: fine(row.unpriced_calls),
     tokens: byClass(tokens),

@@ -2,12 +2,12 @@ import { type SqlBool, sql } from 'kysely'
 import { parseUsd } from '../../pricing/money.ts'
 import { dayOf, instantOf, isoTime, startOf, wallClock } from '../../schema/calendar.ts'
 import { type Dimension, isTimeDimension, type TimeDimension } from '../../schema/dimensions.ts'
-import type { QueryContext } from '../context.ts'
-import { costSql } from '../cost-sql.ts'
+import { dimensionSql } from '../filters.ts'
 import { parseInstant } from '../period.ts'
 import { sumCost } from '../sum-cost.ts'
 import { size, whole } from './exact.ts'
-import { both, LINE_LABELS, type Line, type Pair, pairBy, type Scope, totals } from './lines.ts'
+import { LINE_LABELS, type Line, type Pair, pairBy, totals } from './lines.ts'
+import { COST, type Source } from './source.ts'
 
 /** One value's cost in both periods, in picodollars. A missing label is ''. */
 export interface Move extends Pair<bigint> {
@@ -17,8 +17,7 @@ export interface Move extends Pair<bigint> {
 
 /** The values whose cost changed, by the size of the change. */
 export async function rankMoves(
-  context: QueryContext,
-  scopes: Pair<Scope>,
+  source: Source,
   lines: Promise<Pair<Line[]>>,
   dimension: Dimension,
   limit: number,
@@ -32,9 +31,9 @@ export async function rankMoves(
       ...totals(own, (line) => whole(line.cost)),
     }))
   } else if (isTimeDimension(dimension)) {
-    moves = await movesInTime(context, scopes, dimension)
+    moves = await movesInTime(source, dimension)
   } else {
-    return rankInWarehouse(context, scopes, dimension, limit)
+    return rankInWarehouse(source, dimension, limit)
   }
   return moves
     .filter(({ before, after }) => before !== after)
@@ -43,32 +42,17 @@ export async function rankMoves(
 }
 
 /** For dimensions that can have millions of values. */
-async function rankInWarehouse(
-  context: QueryContext,
-  scopes: Pair<Scope>,
-  dimension: Dimension,
-  limit: number,
-): Promise<Move[]> {
-  const { db } = context
-  const costs = await both(scopes, (scope) => costSql(context, { ...scope, by: [dimension] }, {}))
-  const sides = [costs.before, costs.after].flatMap((side, isAfter) =>
-    side === null
-      ? []
-      : db
-          .selectFrom(side.as('costs'))
-          .select([sql`d0`.as('value'), sql`cost_usd`.as('cost'), sql`${isAfter}`.as('is_after')]),
-  )
-  if (sides.length === 0) return []
-  const rows = await db
-    .selectFrom(sides.reduce((union, side) => union.unionAll(side)).as('sides'))
-    .select(sql<string>`sides.value`.as('value'))
-    .select([sql<string>`sumIf(cost, NOT is_after)`.as('before'), sql<string>`sumIf(cost, is_after)`.as('after')])
+async function rankInWarehouse(source: Source, dimension: Dimension, limit: number): Promise<Move[]> {
+  const value = dimensionSql(dimension, source.period.timezone).as('value')
+  const rows = ((await source
+    .rows(source.plan([dimension]), [source.isAfter, value, COST.as('cost')])
+    ?.select(['value', sql`sumIf(cost, NOT is_after)`.as('before'), sql`sumIf(cost, is_after)`.as('after')])
     .groupBy('value')
     .having(sql<SqlBool>`before != after`)
     .orderBy(sql`abs(after - before)`, 'desc')
     .orderBy('value')
     .limit(limit)
-    .execute()
+    .execute()) ?? []) as Record<'value' | 'before' | 'after', string>[]
   return rows.map(({ value, before, after }) => ({
     dimension,
     value,
@@ -78,14 +62,14 @@ async function rankInWarehouse(
 }
 
 /** Each hour, day, week or month against the one at the same place in the earlier period. */
-async function movesInTime(context: QueryContext, scopes: Pair<Scope>, unit: TimeDimension): Promise<Move[]> {
-  const { timezone } = scopes.after
-  const rows = await both(scopes, (scope) => sumCost(context, { ...scope, by: [unit] }))
-  const firstOf = (side: keyof typeof scopes): ReturnType<typeof startOf> =>
-    startOf(wallClock(scopes[side].range.from, timezone), unit)
+async function movesInTime({ context, period, where }: Source, unit: TimeDimension): Promise<Move[]> {
+  const { timezone } = period
+  const ranges = { before: period.previous, after: period }
+  const firstOf = (side: keyof typeof ranges): ReturnType<typeof startOf> =>
+    startOf(wallClock(ranges[side].from, timezone), unit)
   const moves = new Map<number, Move>()
   for (const side of ['after', 'before'] as const) {
-    for (const row of rows[side]) {
+    for (const row of await sumCost(context, { by: [unit], where, range: ranges[side], timezone })) {
       const name = row[unit] as string
       const place = wallClock(parseInstant(name, timezone), timezone).diff(firstOf(side), unit)
       const start = instantOf(firstOf('after').add(place, unit), timezone)

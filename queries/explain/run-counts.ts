@@ -1,34 +1,46 @@
-import type { QueryContext } from '../context.ts'
-import { sumCostAndRuns } from '../sum-cost.ts'
+import { type RawBuilder, sql } from 'kysely'
+import { RUN_SETS } from '../../schema/sums.ts'
 import { largest } from './exact.ts'
-import { both, type Line, type Pair, type Scope } from './lines.ts'
+import type { Line, Pair } from './lines.ts'
+import { columnsOf, type Source } from './source.ts'
 
 const SIDES = ['before', 'after'] as const
-const NO_RUNS = { before: 0, after: 0 }
+const LEVELS = ['business_path', 'business_type', 'all'] as const
 
-/** Distinct runs in all, and for each value of a dimension. */
-export interface RunCounts {
-  total: Pair<number>
-  of(value: string): Pair<number>
-}
+/** The distinct runs of a path, of a business type, or of `all` (whose value is ''). */
+export type RunCounts = Record<(typeof LEVELS)[number], (value: string) => Pair<number>>
 
-export async function countRuns(
-  context: QueryContext,
-  scopes: Pair<Scope>,
-  dimension: 'business_path' | 'business_type',
-): Promise<RunCounts> {
-  const answers = await both(scopes, (scope) => sumCostAndRuns(context, { ...scope, by: [dimension] }))
-  const counts = new Map<string, Pair<number>>()
-  for (const side of SIDES) {
-    for (const row of answers[side].rows) {
-      const value = row[dimension] ?? ''
-      counts.set(value, { ...(counts.get(value) ?? NO_RUNS), [side]: row.runs })
-    }
-  }
-  return {
-    total: { before: answers.before.total.runs, after: answers.after.total.runs },
-    of: (value) => counts.get(value) ?? NO_RUNS,
-  }
+export async function countRuns(source: Source): Promise<RunCounts> {
+  // Under a filter no rollup has the runs of both paths and types, and one pass over the steps counts them all.
+  const plan = source.plan(source.where.length === 0 ? ['business_path'] : ['business_path', 'business_type'], {
+    runs: true,
+  })
+  const keyOf = (level: keyof RunCounts): RawBuilder<unknown> =>
+    sql`(${level}, ${level === 'all' ? '' : sql`toString(${sql.ref(`source.${level}`)})`})`
+  const fromSteps = source
+    .steps(plan)
+    .map((steps) =>
+      steps
+        .select([source.isAfter, sql`arrayJoin([${sql.join(LEVELS.map(keyOf))}])`.as('key'), ...RUN_SETS])
+        .groupBy(['is_after', 'key']),
+    )
+  const fromRollup = LEVELS.flatMap((level) =>
+    source
+      .rollup({ ...plan, grains: source.plan(level === 'all' ? [] : [level]).grains })
+      .map((rows) => rows.select([source.isAfter, keyOf(level).as('key'), ...columnsOf(['short_runs', 'long_runs'])])),
+  )
+  const rows = await source
+    .union([...fromSteps, ...fromRollup])
+    ?.select(['is_after', sql`concat(key.1, ' ', key.2)`.as('name')])
+    .select(sql`sum(short_runs) + uniqExactArray(long_runs)`.as('runs'))
+    .groupBy(['is_after', 'name'])
+    .execute()
+  const counts = new Map(rows?.map(({ is_after, name, runs }) => [`${is_after} ${name}`, runs as number]))
+  const counter = (level: keyof RunCounts) => (value: string) => ({
+    before: counts.get(`0 ${level} ${value}`) ?? 0,
+    after: counts.get(`1 ${level} ${value}`) ?? 0,
+  })
+  return Object.fromEntries(LEVELS.map((level) => [level, counter(level)])) as RunCounts
 }
 
 /**
@@ -37,8 +49,7 @@ export async function countRuns(
  */
 export function runsBehindPaths(
   paths: Map<string, Pair<Line[]>>,
-  byPath: RunCounts,
-  byType: RunCounts,
+  { business_path: byPath, business_type: byType }: RunCounts,
 ): Map<string, Pair<number>> {
   const families = new Map<string, string[]>()
   for (const [path, { before, after }] of paths) {
@@ -50,22 +61,22 @@ export function runsBehindPaths(
 
   const behind = new Map<string, Pair<number>>()
   for (const [type, family] of families) {
-    const typeRuns = byType.of(type)
-    const areApart = sharedPart(family.map(byPath.of), typeRuns) === 0
+    const typeRuns = byType(type)
+    const areApart = sharedPart(family.map(byPath), typeRuns) === 0
     const roots = family.map((path) => (areApart ? path : rootOf(path, byPath)))
-    const goTogether = sharedPart([...new Set(roots)].map(byPath.of), typeRuns) >= 0.5 && typeRuns.before > 0
+    const goTogether = sharedPart([...new Set(roots)].map(byPath), typeRuns) >= 0.5 && typeRuns.before > 0
     for (const [index, path] of family.entries()) {
-      behind.set(path, goTogether ? typeRuns : byPath.of(roots[index] as string))
+      behind.set(path, goTogether ? typeRuns : byPath(roots[index] as string))
     }
   }
   return behind
 }
 
 /** The shortest path that leads to this one and has at least its runs. */
-function rootOf(path: string, byPath: RunCounts): string {
-  const own = byPath.of(path)
+function rootOf(path: string, byPath: RunCounts['business_path']): string {
+  const own = byPath(path)
   const ancestors = [...path.matchAll(/ > /g)].map(({ index }) => path.slice(0, index))
-  return ancestors.find((ancestor) => SIDES.every((side) => byPath.of(ancestor)[side] >= own[side])) ?? path
+  return ancestors.find((ancestor) => SIDES.every((side) => byPath(ancestor)[side] >= own[side])) ?? path
 }
 
 /** 0 when no run takes two of the paths, and 1 when all of the runs take the busiest. */

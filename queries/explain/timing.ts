@@ -1,16 +1,13 @@
 import dayjs from 'dayjs'
 import { DAY_MS, dayOf, type Range, rangeOfDay } from '../../schema/calendar.ts'
-import type { QueryContext } from '../context.ts'
-import { readDays } from '../days.ts'
-import type { Filter } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { type DailyCost, readDailyCosts, VERSIONS } from './daily-costs.ts'
 import type { Pair } from './lines.ts'
 import type { Move } from './movers.ts'
 import { findShift } from './onset.ts'
+import type { Source } from './source.ts'
 import type { Timing } from './types.ts'
 
-/** Days before the earlier period, which show the rhythm of a week. */
 const HISTORY_DAYS = 14
 const MAX_DAYS = 800
 const MAX_SHIFTS = 3
@@ -42,15 +39,9 @@ interface Calendar {
 }
 
 /** When each of the moves began, and with which version. */
-export async function timeMoves(
-  context: QueryContext,
-  period: Period,
-  where: readonly Filter[],
-  moves: readonly Move[],
-): Promise<Map<Move, Onset>> {
-  if (moves.length === 0) return new Map()
-  const calendar = await calendarOf(context, period)
-  const rows = await readDailyCosts(context, { where, range: calendar.range, timezone: period.timezone }, moves)
+export async function timeMoves(source: Source, moves: readonly Move[]): Promise<Map<Move, Onset>> {
+  const calendar = calendarOf(source)
+  const rows = await readDailyCosts(source, calendar.range, moves)
   return new Map(
     moves.map((move) => {
       const own = rows.filter(({ dimension, value }) => dimension === move.dimension && value === move.value)
@@ -59,9 +50,14 @@ export async function timeMoves(
   )
 }
 
-async function calendarOf(context: QueryContext, { from, to, previous, timezone }: Period): Promise<Calendar> {
-  const wanted = rangeOfDay(dayOf(previous.from - HISTORY_DAYS * DAY_MS, timezone), timezone).from
-  const held = await readDays(context.db, { from: wanted, to })
+/** Both periods, and the days before them that show the rhythm of a week. */
+export function rangeToExplain({ to, previous, timezone }: Period): Range {
+  return { from: rangeOfDay(dayOf(previous.from - HISTORY_DAYS * DAY_MS, timezone), timezone).from, to }
+}
+
+function calendarOf({ context, period, days: held }: Source): Calendar {
+  const { from, to, previous, timezone } = period
+  const wanted = rangeToExplain(period).from
   // Expired days cannot answer every question, and the history is not worth failing for.
   const usable = held.slice(held.findLastIndex((day) => day.state === 'frozen' && day.from < previous.from) + 1)
   const end = Math.min(to, usable.at(-1)?.to ?? to)
@@ -79,8 +75,9 @@ function onsetOf(move: Move, rows: DailyCost[], calendar: Calendar): Onset {
   const stretch = stretchOf(move, spent, calendar)
   if (stretch === null) return { timing: NO_TIMING }
   const { since, until } = stretch
+  const weekBefore = shifted(since, -7)
   const around = {
-    before: spent.filter(({ day }) => day < since && day >= shifted(since, -7)),
+    before: spent.filter(({ day }) => day < since && day >= weekBefore),
     after: spent.filter(({ day }) => day >= since && day <= (until ?? day)),
   }
   // Whatever is new comes with versions that are new too.

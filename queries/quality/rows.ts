@@ -1,9 +1,10 @@
-import { type SqlBool, sql } from 'kysely'
+import { sql } from 'kysely'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
 import type { Usd } from '../../schema/measures.ts'
 import { QUALITY_KEYS, QUALITY_MEASURES, type QualityRow, qualityOfSteps } from '../../schema/quality-rollup.ts'
 import type { QueryContext } from '../context.ts'
 import { readDays } from '../days.ts'
+import { currentOn } from '../explain/source.ts'
 import { type Filter, filtersSql, rangesSql } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { planSources } from '../plan.ts'
@@ -23,15 +24,14 @@ export async function readQuality(
   // No rollup has `run`, so a filtered question is answered from steps.
   const question = { by: where.length > 0 ? (['run'] as const) : [], where, range: period, timezone: period.timezone }
   const { rolled, stepRanges } = planSources(question, await readDays(db, period), {})
-  const current = rolled.map(({ day, version }) => sql`(${day}, ${version})`)
   const parts = [
     stepRanges.length > 0 && qualityOfSteps(db).where(rangesSql(stepRanges)).where(filtersSql(where, period.timezone)),
     rolled.length > 0 &&
       (db
         .withTables<{ quality_rollup: QualityRow }>()
-        .selectFrom('quality_rollup')
+        .selectFrom('quality_rollup as source')
         .select(['day', ...QUALITY_KEYS, ...QUALITY_MEASURES])
-        .where(sql<SqlBool>`(day, version) IN (${sql.join(current)})`) as unknown as ReturnType<typeof qualityOfSteps>),
+        .where(currentOn(rolled)) as unknown as ReturnType<typeof qualityOfSteps>),
   ].filter((part) => part !== false)
   if (parts.length === 0) return []
   const rows = await db

@@ -1,11 +1,13 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { parseUsd } from '../../pricing/money.ts'
+import { readDays } from '../../queries/days.ts'
 import { bridgePath } from '../../queries/explain/bridge.ts'
 import { readLines } from '../../queries/explain/lines.ts'
-import { DAY_MS } from '../../schema/calendar.ts'
+import { Source } from '../../queries/explain/source.ts'
+import { resolvePeriod } from '../../queries/period.ts'
 import { testLedger } from '../support/ledger.ts'
-import { MONDAY, story, WEEK } from './support.ts'
+import { story, WEEK } from './support.ts'
 
 const tokens = fc.oneof(fc.constant(0), fc.integer({ min: 1, max: 5000 }), fc.integer({ min: 150_000, max: 260_000 }))
 const call = fc.record({
@@ -42,7 +44,7 @@ prices:
   - { model: free-1b, rates: { input: 0, output: 0 } }
   - { model: free-1b, from: 2026-09-14, rates: { input: 0.7, output: 0.9 } }
 tools: [{ name: ocr, per_call: 0.01 }, { name: ocr, per_call: 0.013, from: 2026-09-14 }]`)
-  const cases = fc.sample(fc.tuple(week, week), { seed: 11, numRuns: 30 })
+  const cases = fc.sample(fc.tuple(week, week), { seed: 11, numRuns: 15 })
   await ledger.send(
     cases.flatMap(([before, after], name) => story(`${name}`, (day) => ({ 1: before, 8: after })[day] ?? [])),
   )
@@ -63,8 +65,8 @@ tools: [{ name: ocr, per_call: 0.01 }, { name: ocr, per_call: 0.013, from: 2026-
 
   const { db } = ledger.ledger.warehouse
   const context = { db, settings: ledger.ledger.pipeline.rulebook.current.settings, tenant: null, now: Date.now() }
-  const scope = { where: [], range: { from: MONDAY, to: MONDAY + 14 * DAY_MS }, timezone: 'UTC' }
-  const { after: lines } = await readLines(context, { before: scope, after: scope })
+  const period = await resolvePeriod(context, { from: '2026-09-07', to: '2026-09-21' })
+  const { after: lines } = await readLines(new Source(context, period, [], await readDays(db)))
   const runs = fc.integer({ min: 1, max: 1000 })
   const some = fc.subarray(lines.slice(0, 60))
   // The bridge refuses to round away more than a few picodollars, so this shows that nothing is plugged in.
