@@ -104,7 +104,10 @@ test('the demo tells its story', async () => {
   const loading = await testLedger()
   await loading.load(Buffer.concat([...demoRequests(MONDAY + 15 * DAY_MS)].slice(-16)))
   const demo = await loading.reopen()
-  const { summary, drivers } = await demo.get('/explain', WEEK)
+  const rolled = await demo.get('/explain', WEEK)
+  // No rollup has users, so this filter makes it read the steps.
+  expect(await demo.get('/explain', { ...WEEK, where: 'user!=nobody' })).toEqual(rolled)
+  const { summary, drivers } = rolled
   expect(summary[1]).toMatch(
     /of it is refund > triage > policy: prompts grew 2.4x from Tuesday 15 Sep, with prompt version v8/,
   )
@@ -113,7 +116,7 @@ test('the demo tells its story', async () => {
   )
   const ranked = drivers.toSorted((a, b) => b.change_usd - a.change_usd).map(({ driver }) => driver)
   expect(ranked.slice(0, 2)).toEqual(['tokens_per_call', 'cache'])
-}, 60_000)
+})
 
 test('a viewer who is bound to a tenant is told of that tenant alone', async () => {
   const shared = await testLedger()
