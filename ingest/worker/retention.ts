@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { log } from '../../config/log.ts'
 import type { Settings } from '../../config/settings.ts'
-import { instantOf, MINUTE_MS, rangeOfDay, wallClock } from '../../schema/calendar.ts'
+import { DAY_MS, instantOf, MINUTE_MS, rangeOfDay, wallClock } from '../../schema/calendar.ts'
 import { isHeld } from '../../schema/lease.ts'
 import { raiseMark, readState, writeState } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
@@ -12,6 +12,8 @@ import { type Expiry, purge } from './purge.ts'
 const CHECK_MS = 10 * MINUTE_MS
 /** Old history that is being imported must not expire halfway through. */
 const IMPORT_QUIET_MS = 60 * MINUTE_MS
+/** Nor may a sender with a wrong clock put expiry off for good. */
+const LONGEST_IMPORT_MS = DAY_MS
 /** Receivers in other processes learn of an expiry within a second. */
 const RECEIVER_LAG_MS = 3_000
 
@@ -97,14 +99,14 @@ export class Retention {
     const firstKept = wallClock(Date.now(), timezone).startOf('day').subtract(retention_days, 'day')
     const end = (await this.#openDays(instantOf(firstKept, timezone))).at(-1)?.to ?? 0
     if (end === 0 || justSet) return end
-    const arriving = await this.#warehouse.db
+    const now = Date.now()
+    const { first, last } = await this.#warehouse.db
       .selectFrom('span_log')
-      .select('batch')
-      .where('batch', '>', Date.now() - IMPORT_QUIET_MS)
+      .select((row) => [row.fn.min('batch').as('first'), row.fn.max('batch').as('last')])
+      .where('batch', '>', now - LONGEST_IMPORT_MS - IMPORT_QUIET_MS)
       .where('start_ms', '<', end)
-      .limit(1)
-      .execute()
-    return arriving.length > 0 ? 0 : end
+      .executeTakeFirstOrThrow()
+    return last > now - IMPORT_QUIET_MS && first > now - LONGEST_IMPORT_MS ? 0 : end
   }
 
   async #openDays(endingBy: number): Promise<{ day: string; to: number }[]> {

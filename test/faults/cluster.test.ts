@@ -1,9 +1,21 @@
 import { writeFileSync } from 'node:fs'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { deliver, run, scratchPath, serve } from '../operations/processes.ts'
-import { traffic, until } from '../operations/traffic.ts'
-import { kill, urlOf } from '../support/clickhouse.ts'
+import { MONTH, traffic, until } from '../operations/traffic.ts'
+import { urlOf } from '../support/clickhouse.ts'
 import { CLUSTER, startCluster } from '../support/clickhouse-cluster.ts'
+
+const DAYS = 'from=2026-09-13&to=2026-09-16'
+const QUESTIONS = [
+  `/cost?${DAYS}&by=user,hour&where=business_type=refund`,
+  `/cost?${DAYS}&by=tenant&limit=3`,
+  `/explain?${DAYS}`,
+  `/runs?${DAYS}`,
+  `/waste?${DAYS}`,
+  `/alerts?${DAYS}`,
+  `/quality?${DAYS}`,
+  `/export?period=${MONTH}&format=json`,
+]
 
 let cluster: Awaited<ReturnType<typeof startCluster>>
 beforeAll(async () => {
@@ -35,8 +47,15 @@ test('two shards give the same totals from either node, and their backup fits an
   for (const node of cluster.nodes)
     expect(await node.sql('SELECT sum(cost_usd) FROM sharded.cost_by_tenant')).toBe(total.cost_usd)
 
-  expect(await run(['backup', file, '--url', servers[1].url])).toMatchObject({ code: 0 })
-  await Promise.all(servers.map(({ child }) => kill(child)))
+  const closed = await run(['close', MONTH, '--url', servers[1].url])
+  expect(closed.code, closed.stderr).toBe(0)
+  const backedUp = await run(['backup', file, '--url', servers[1].url])
+  expect(backedUp.code, backedUp.stderr).toBe(0)
   expect(await run(['restore', file, '--data', data])).toMatchObject({ code: 0 })
-  expectIn(await (await serve('--data', data)).settledReport())
+  const embedded = await serve('--data', data)
+  expectIn(await embedded.settledReport())
+  await until(async () => (await embedded.get('/status')).stale_days === 0)
+  for (const path of QUESTIONS) {
+    expect.soft(await servers[1].get(path).catch(String), path).toEqual(await embedded.get(path))
+  }
 })

@@ -34,32 +34,39 @@ async function slowestDuring(work: Promise<unknown>, probe: () => Promise<unknow
   return slowest
 }
 
-const child = (index: number, parent: number): SpanSpec => ({ spanId: `s${index}`, parentId: `s${parent}` })
-const root = { spanId: 's0', attributes: { tenant_id: 'acme' } }
+const id = (index: number, length = 16): string => (index + 1).toString(16).padStart(length, '0')
+const traceId = id(0, 32)
+const child = (index: number, parent: number): SpanSpec => ({
+  traceId,
+  spanId: id(index),
+  parentId: id(parent),
+  name: 'step',
+})
+const root = { traceId, spanId: id(0), attributes: { tenant_id: 'acme' } }
 
 const SHAPES: Record<string, { spans: number; calls: number; span(index: number): SpanSpec }> = {
   'cyclic parents': {
     spans: 1_000,
     calls: 1,
-    span: (index) => (index === 5 ? call('s5', { parentId: 's6' }) : child(index, (index + 1) % 1_000)),
+    span: (index) => (index === 5 ? call('', child(5, 6)) : child(index, (index + 1) % 1_000)),
   },
   'a trace 100,000 deep': {
     spans: 100_000,
     calls: 1,
     span: (index) =>
-      index === 0 ? root : index < 99_999 ? child(index, index - 1) : call('leaf', child(index, index - 1)),
+      index === 0 ? root : index < 99_999 ? child(index, index - 1) : call('', child(index, index - 1)),
   },
   'a trace of a million spans': {
     spans: MANY,
     calls: MANY - 1,
-    span: (index) => (index === 0 ? root : call('', { ...child(index, 0), name: 'chat' })),
+    span: (index) => (index === 0 ? root : call('', child(index, 0))),
   },
   'a million distinct labels': {
     spans: MANY,
     calls: MANY,
     span: (index) =>
-      call('call', {
-        traceId: `t${index}`,
+      call(id(0), {
+        traceId: id(index, 32),
         attributes: { tenant_id: `tenant ${index}`, business_type: `type ${index}`, [`tag_${index}`]: 'yes' },
       }),
   },
