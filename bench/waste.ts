@@ -10,7 +10,7 @@ import type { WarehouseLocation } from '../schema/warehouse.ts'
 import type { Family } from './waste/teams.ts'
 import { makeTrial, type Score, score, TRIAL_WEEK, type Trial, type TrialOptions } from './waste/trial.ts'
 
-/* Measures the detectors on synthetic runs: npx tsx bench/waste.ts [--family research] [--seed 9001] [--styles] */
+/* Measures the detectors on synthetic runs: npx tsx bench/waste.ts [--family desk] [--seed 1] [--styles] */
 
 const SCENARIOS: Record<string, Omit<TrialOptions, 'family' | 'seed'>> = {
   'four weeks of history': { teams: 24, history: 300, clean: 200, planted: 10, bloat: [1.8, 2.6] },
@@ -20,8 +20,8 @@ const SCENARIOS: Record<string, Omit<TrialOptions, 'family' | 'seed'>> = {
 
 const { values } = parseArgs({
   options: {
-    family: { type: 'string', default: 'research' },
-    seed: { type: 'string', default: '9001' },
+    family: { type: 'string', default: 'coding' },
+    seed: { type: 'string', default: '7331' },
     styles: { type: 'boolean', default: false },
   },
 })

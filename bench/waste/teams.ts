@@ -36,7 +36,7 @@ export interface Team {
 const within = (share: number) => (random: Random) => 1 + share * (2 * random.fraction() - 1)
 const logNormal = (spread: number) => (random: Random) => random.around(10_000, spread) / 10_000
 
-/** Short runs whose sizes vary evenly by up to 20%. The detectors were developed on these, and on the demo. */
+/** Short runs whose sizes vary evenly by up to 20%. */
 function deskRole(name: string, random: Random): Role {
   return {
     name,
@@ -60,7 +60,7 @@ function deskRole(name: string, random: Random): Role {
   }
 }
 
-/** Longer runs with skewed sizes, parallel tools, open-ended polling and a cache that sometimes misses. Held out. */
+/** Longer runs with skewed sizes, parallel tools, open-ended polling and a cache that sometimes misses. */
 function researchRole(name: string, random: Random): Role {
   const cycles = Array.from({ length: 2 + random.below(5) }, (_, index) => ({
     tools: random.chance(0.3) ? [`read_${index}`, `check_${index}`] : [`read_${index % 3}`],
@@ -83,7 +83,51 @@ function researchRole(name: string, random: Random): Role {
   }
 }
 
-const ROLES = { desk: deskRole, research: researchRole }
+/** A fifth of the tasks come with a long document, results have a long tail, and a third of the runs poll. */
+function claimsRole(name: string, random: Random): Role {
+  const steps = ['get_claim', 'get_policy', 'get_photos', 'price_parts', 'get_claim'].slice(0, 2 + random.below(4))
+  return {
+    name,
+    model: random.pick([MODELS.haiku, MODELS.sonnet, MODELS.gpt5Mini, MODELS.gpt41]),
+    systemTokens: random.around(9000, 0.3),
+    taskTokens: random.around(1800, 0.3),
+    cycles: steps.map((step, index) => ({ tools: [step], share: index < 2 ? 1 : 0.5 })),
+    resultBytes: random.around(1500, 0.5),
+    pollShare: random.pick([0, 0.33]),
+    cache: random.pick(['prefix', 'growing'] as const),
+    missRate: 0.01,
+    runFactor: within(0.15),
+    taskFactor: (draw) => within(0.3)(draw) * (draw.chance(0.2) ? 2.5 : 1),
+    resultFactor: (draw) => 0.4 - 0.6 * Math.log(1 - draw.fraction()),
+    polls: (draw) => 1 + draw.below(6),
+  }
+}
+
+/** The same few tools on ever new inputs, for a varying number of cycles, and often a wait for a build. */
+function codingRole(name: string, random: Random): Role {
+  const cycles = Array.from({ length: 4 + random.below(4) }, (_, index) => ({
+    tools: [random.pick(['read_file', 'grep', 'edit'])],
+    share: index < 3 ? 1 : 0.6,
+  }))
+  return {
+    name,
+    model: random.pick([MODELS.opus, MODELS.sonnet, MODELS.gpt5]),
+    systemTokens: random.around(12_000, 0.25),
+    taskTokens: random.around(2500, 0.3),
+    cycles,
+    resultBytes: random.around(2400, 0.3),
+    pollShare: random.pick([0, 0.4, 0.8]),
+    cache: 'growing',
+    missRate: 0.015,
+    runFactor: (draw) => 0.8 + 0.2 * (draw.fraction() + draw.fraction()),
+    taskFactor: logNormal(0.5),
+    resultFactor: logNormal(0.5),
+    polls: (draw) => 1 + draw.below(3) + draw.below(3),
+  }
+}
+
+/** The detectors were tuned on the first three, and on the demo. `coding` is held out: tune nothing on it. */
+const ROLES = { desk: deskRole, research: researchRole, claims: claimsRole, coding: codingRole }
 export type Family = keyof typeof ROLES
 
 export function teamsOf(family: Family, count: number, random: Random): Team[] {

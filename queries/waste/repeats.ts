@@ -17,9 +17,9 @@ export interface Habits {
 }
 
 const LIST = new Intl.ListFormat('en')
-const MIN_RUNS_OF_HABIT = 3
 /** With fewer, the most repeats that were seen say little of the most that there can be. */
 const RUNS_TO_KNOW_HABIT = 20
+const REPEATS_OF_RARE_HABIT = 10
 
 export function learnHabits({ runs, habit }: Lesson): Habits {
   const [usual, most] = [new Map<number, number>(), new Map<number, number>()]
@@ -28,10 +28,11 @@ export function learnHabits({ runs, habit }: Lesson): Habits {
     const times = repeats.filter((repeat) => repeat.tool === tool).map((repeat) => repeat.times)
     // Among the runs that use the tool, so that an optional step which always polls is a habit too.
     const users = runs.filter((run) => run.tools.includes(tool)).length || runs.length
-    if (times.length < Math.max(Math.min(MIN_RUNS_OF_HABIT, runs.length), habit * users)) continue
+    if (times.length < habit * users) continue
     const high = quantile(times, 1 - habit / 2)
     usual.set(toolKey(tool), median(times))
-    most.set(toolKey(tool), high + 2 * (high - median(times)) + (times.length < RUNS_TO_KNOW_HABIT ? high : 0) + 1)
+    const fence = high + 2 * (high - median(times)) + 1
+    most.set(toolKey(tool), times.length < RUNS_TO_KNOW_HABIT ? Math.max(fence + high, REPEATS_OF_RARE_HABIT) : fence)
   }
 
   const clean = runs.filter((run) => run.repeats.every(({ tool, times }) => times <= (most.get(toolKey(tool)) ?? 0)))

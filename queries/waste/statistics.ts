@@ -22,7 +22,7 @@ export function shareOf<Item>(items: readonly Item[], test: (item: Item) => bool
 
 /**
  * How many times its usual size a value may be before chance no longer explains it, from the ratios of known values
- * to their usual sizes. About one clean value in 400 lies beyond it.
+ * to their usual sizes.
  *
  * Waste only ever adds, so the lower tail is clean even when the sample is not, and its mirror image is the first
  * guess. Values crowding around that guess show a longer upper tail, which is then measured itself. So is a second
@@ -40,5 +40,15 @@ export function upperLimit(ratios: readonly number[], least: number, habit: numb
   const near = logs.filter((value) => value < 2.5 * guess)
   const limit = crowded ? Math.max(guess, middle + 3.7 * (quantile(near, 0.8) - middle)) : guess
   const common = quantile(logs, 1 - habit)
-  return Math.exp(common > limit ? common + guess : limit)
+  return Math.exp(pastTail(logs, common > limit ? common + guess : limit))
+}
+
+/** Known values that run on past a limit without a gap are its natural tail, so it moves beyond them, within reason. */
+function pastTail(logs: readonly number[], limit: number): number {
+  const gap = 0.12 * limit
+  const near = logs.filter((value) => value > limit - gap).sort((a, b) => a - b)
+  return Math.min(
+    1.35 * limit,
+    near.reduce((end, value) => (value <= end ? Math.max(end, value + gap) : end), limit),
+  )
 }

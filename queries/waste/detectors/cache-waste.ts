@@ -37,7 +37,7 @@ export const cacheWaste = detector({
       reads,
       rate,
       saving: median(cached.map((run) => run.cache_savings / run.input_rate / run.cache_read_tokens)),
-      limit: fell ? FALLEN_LEVEL : broken(several) >= habit ? 0 : Math.min(FALLEN_LEVEL, 0.8 * quantile(working, 0.02)),
+      limit: fell ? FALLEN_LEVEL : broken(several) >= habit ? 0 : FALLEN_LEVEL * Math.min(1, quantile(working, 0.02)),
       singleLimit: fell || (single.length > 0 && broken(single) < RARELY) ? BROKEN_LEVEL : 0,
       neverReads: shareOf(runs, (run) => run.cache_read_tokens > 0) < READS_AT_ALL,
     }

@@ -6,7 +6,7 @@ import { median, upperLimit } from '../statistics.ts'
 
 const LEAST_RATIO = 1.25
 /** Work that the baseline has seldom seen is compared with a guess, so it is given more room. */
-const UNFAMILIAR = 1.3
+const UNFAMILIAR = 1.15
 /** A supervisor's prompts must be this far above the usual to count as a knock-on cost. */
 const LEAST_KNOCK_ON = 0.03
 
