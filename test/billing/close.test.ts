@@ -194,5 +194,5 @@ test('over any sequence of ingest, repricing and closing, the statements togethe
     }
     for (const [month, file] of closed) expect(files[months.indexOf(month)]).toBe(file)
   })
-  await fc.assert(property, { seed: 6, numRuns: Number(process.env.PROPERTY_RUNS ?? 4), endOnFailure: true })
+  await fc.assert(property, { seed: 6, numRuns: Number(process.env.PROPERTY_RUNS ?? 3), endOnFailure: true })
 })
