@@ -1,6 +1,6 @@
 import { type Kysely, sql } from 'kysely'
+import { insertRows } from '../schema/insert.ts'
 import type { Database } from '../schema/kysely.ts'
-import { TsvWriter } from '../schema/tsv.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import type { Finding } from './finding.ts'
 
@@ -30,19 +30,12 @@ export function alertTables(db: Database): Kysely<AlertTables> {
 }
 
 /** One insert, so all the rows are stored or none. */
-export async function insertRows<Table extends keyof AlertTables>(
+export async function storeRows<Table extends keyof AlertTables>(
   { engine }: Warehouse,
   table: Table,
   rows: readonly AlertTables[Table][],
 ): Promise<void> {
-  if (rows[0] === undefined) return
-  const columns = Object.keys(rows[0]) as (keyof AlertTables[Table] & string)[]
-  const writer = new TsvWriter()
-  for (const row of rows) {
-    for (const column of columns) writer.text(String(row[column]))
-    writer.endRow()
-  }
-  await engine.insertTsv(table, columns, writer.finish())
+  await insertRows(engine, table, rows)
 }
 
 /** The findings that have not fired. */

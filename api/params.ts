@@ -1,8 +1,8 @@
 import { z } from '@hono/zod-openapi'
+import { type Dimension, parseDimension } from '../config/dimensions.ts'
 import { UserError } from '../config/errors.ts'
 import { generalSettings } from '../config/sections/general.ts'
 import { parseFilters } from '../queries/filters.ts'
-import { type Dimension, parseDimension } from '../schema/dimensions.ts'
 
 const MAX_DIMENSIONS = 12
 const MAX_FILTERS = 200

@@ -1,4 +1,4 @@
-import { bucketOf } from '../queries/filters.ts'
+import { bucketOf } from '../schema/calendar.ts'
 import { demoRuns } from './company.ts'
 import { Totals } from './totals.ts'
 

@@ -1,14 +1,12 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../config/errors.ts'
 import { dayOf } from '../schema/calendar.ts'
-import { TsvWriter } from '../schema/tsv.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import { readSpan } from './dialects/read-span.ts'
 import type { Decoded, Problem } from './formats/raw-span.ts'
 import type { Gate } from './gate.ts'
-import { keyOf } from './log/keys.ts'
+import { Batch } from './log/batch.ts'
 import { newTicket, writeTickets } from './log/queue.ts'
-import { SPAN_COLUMNS, writeSpanRow } from './log/span-row.ts'
 import type { Rulebook } from './rules.ts'
 import type { Span } from './span.ts'
 import type { Worker } from './worker/worker.ts'
@@ -22,13 +20,10 @@ export interface Receipt {
 
 /** The requests that share one insert. */
 interface Commit {
-  batch: number
-  rows: TsvWriter
-  spans: Span[]
+  batch: Batch
   done: Promise<void>
 }
 
-const LOG_COLUMNS = ['batch', 'trace_key', ...SPAN_COLUMNS]
 const MAX_UNCOMMITTED_SPANS = 20_000
 
 /** Validates spans and appends them to the log. While one insert runs, the next gathers all that arrives. */
@@ -40,7 +35,7 @@ export class Receiver {
   #gathering: Commit | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
   #lastBatch = 0
-  #lastBytes = 0
+  #lastSize = 0
   #uncommitted = 0
 
   constructor(warehouse: Warehouse, rulebook: Rulebook, gate: Gate, worker: Worker | null) {
@@ -87,7 +82,7 @@ export class Receiver {
   }
 
   #awaitedRoom(): Promise<unknown> | null {
-    if (this.#gathering !== null && this.#gathering.spans.length >= MAX_UNCOMMITTED_SPANS) {
+    if (this.#gathering !== null && this.#gathering.batch.size >= MAX_UNCOMMITTED_SPANS) {
       // An insert can hang for far longer than a sender waits.
       return Promise.race([this.#lastCommit, sleep(500, undefined, { ref: false })])
     }
@@ -100,10 +95,7 @@ export class Receiver {
   #append(spans: readonly Span[]): Promise<void> {
     this.#gathering ??= this.#beginCommit()
     const commit = this.#gathering
-    for (const span of spans) {
-      writeSpanRow(commit.rows.integer(commit.batch).integer(keyOf(span.traceId)), span)
-      commit.spans.push(span)
-    }
+    commit.batch.block.add(spans)
     this.#uncommitted += spans.length
     return commit.done
   }
@@ -111,25 +103,23 @@ export class Receiver {
   #beginCommit(): Commit {
     this.#lastBatch = Math.max(Date.now(), this.#lastBatch + 1)
     const commit: Commit = {
-      batch: this.#lastBatch,
-      rows: new TsvWriter(Math.max(65_536, this.#lastBytes)),
-      spans: [],
+      batch: new Batch(this.#lastBatch, this.#lastSize),
       done: this.#lastCommit.then(() => setImmediate()).then(() => this.#write(commit)),
     }
     this.#lastCommit = commit.done.catch(() => undefined)
     return commit
   }
 
-  async #write({ batch, rows, spans }: Commit): Promise<void> {
+  async #write({ batch }: Commit): Promise<void> {
     this.#gathering = null
-    this.#lastBytes = rows.byteLength
-    const ticket = newTicket(batch, spans.length)
+    const ticket = newTicket(batch.id, batch.size)
+    this.#lastSize = batch.size
     try {
-      await this.#warehouse.engine.insertTsv('span_log', LOG_COLUMNS, rows.finish())
+      await this.#warehouse.engine.insertBlock('span_log', batch.block)
       // Before the ticket can be seen, or the worker might read the log and leave these behind.
-      if (this.#worker?.active) this.#worker.handoff.put(ticket, spans)
+      if (this.#worker?.active) this.#worker.handoff.put(ticket, batch)
     } finally {
-      this.#uncommitted -= spans.length
+      this.#uncommitted -= batch.size
     }
     try {
       await writeTickets(this.#warehouse, [ticket], false)

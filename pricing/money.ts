@@ -34,7 +34,7 @@ export function divideRounded(dividend: bigint, divisor: bigint): bigint {
 export function allocate(total: bigint, weights: bigint[]): bigint[] {
   if (total < 0n) return allocate(-total, weights).map((share) => -share)
   if (weights.length === 0 && total !== 0n) throw new RangeError('An amount cannot be split into no shares')
-  const sum = weights.reduce((soFar, weight) => soFar + weight, 0n)
+  const sum = sumOf(weights)
   const whole = sum === 0n ? BigInt(weights.length) : abs(sum)
   const shares = weights.map((weight) => {
     const exact = sum === 0n ? total : total * (sum < 0n ? -weight : weight)
@@ -48,6 +48,16 @@ export function allocate(total: bigint, weights: bigint[]): bigint[] {
   return shares.map(({ amount }) => amount)
 }
 
-function abs(value: bigint): bigint {
+export function sumBy<Item>(items: Iterable<Item>, amountOf: (item: Item) => bigint): bigint {
+  let sum = 0n
+  for (const item of items) sum += amountOf(item)
+  return sum
+}
+
+export function sumOf(amounts: Iterable<bigint>): bigint {
+  return sumBy(amounts, (amount) => amount)
+}
+
+export function abs(value: bigint): bigint {
   return value < 0n ? -value : value
 }

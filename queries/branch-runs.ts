@@ -1,7 +1,9 @@
 import { sql } from 'kysely'
+import { PATH_SEPARATOR } from '../config/dimensions.ts'
+import { within } from '../schema/kysely.ts'
 import type { QueryContext } from './context.ts'
 import { readDays } from './days.ts'
-import { type Filter, filtersSql, rangesSql } from './filters.ts'
+import { type Filter, filtersSql } from './filters.ts'
 import type { Period } from './period.ts'
 
 const MAX_BRANCHES = 10_000
@@ -18,18 +20,18 @@ export async function branchRuns(
   const paths = db
     .selectFrom('billed_steps as source')
     .select([
-      sql`splitByString(' > ', toString(source.business_path))`.as('parts'),
+      sql`splitByString(${PATH_SEPARATOR}, toString(source.business_path))`.as('parts'),
       sql`uniqExactState(source.run_key)`.as('run_set'),
     ])
-    .where(rangesSql([period]))
+    .where(within([period]))
     .where(filtersSql(where, period.timezone))
     .groupBy('source.business_path')
-  const prefixes = sql<string>`arrayMap(depth -> arrayStringConcat(arraySlice(parts, 1, depth), ' > '), arrayEnumerate(parts))`
+  const prefixes = sql<string>`arrayMap(depth -> arrayStringConcat(arraySlice(parts, 1, depth), ${PATH_SEPARATOR}), arrayEnumerate(parts))`
   return db
     .selectFrom(paths.as('paths'))
     .select([sql<string>`arrayJoin(${prefixes})`.as('branch'), sql<number>`uniqExactMerge(run_set)`.as('runs')])
     .groupBy('branch')
-    .having(sql`max(length(arrayStringConcat(parts, ' > ')))`, '>', sql`length(branch)`)
+    .having(sql`max(length(arrayStringConcat(parts, ${PATH_SEPARATOR})))`, '>', sql`length(branch)`)
     .orderBy('runs', 'desc')
     .limit(MAX_BRANCHES)
     .execute()

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream'
 import { type AliasedRawBuilder, sql } from 'kysely'
-import type { Dimension } from '../schema/dimensions.ts'
+import type { Dimension } from '../config/dimensions.ts'
 import type { Measures, Usd } from '../schema/measures.ts'
 import { bucketsOf, naturalUnit } from './buckets.ts'
 import type { QueryContext } from './context.ts'

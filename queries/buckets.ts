@@ -1,7 +1,6 @@
+import type { TimeDimension } from '../config/dimensions.ts'
 import { UserError } from '../config/errors.ts'
-import { DAY_MS, type Range } from '../schema/calendar.ts'
-import type { TimeDimension } from '../schema/dimensions.ts'
-import { bucketOf } from './filters.ts'
+import { bucketOf, DAY_MS, type Range } from '../schema/calendar.ts'
 import { type Period, parseInstant } from './period.ts'
 
 /** A month by the hour, or two years by the day. */

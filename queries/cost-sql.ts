@@ -1,10 +1,11 @@
 import { type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from 'kysely'
 import type { Grain } from '../schema/grains.ts'
+import { within } from '../schema/kysely.ts'
 import { COST_PARTS } from '../schema/measures.ts'
 import { DISTINCT_RUNS, RUN_SETS, type Selected, SUMS, USAGE_PARTS_SUM } from '../schema/sums.ts'
 import type { QueryContext } from './context.ts'
-import { readDays } from './days.ts'
-import { dimensionSql, filtersSql, rangesSql } from './filters.ts'
+import { currentOn, readDays } from './days.ts'
+import { type Column, dimensionSql, filtersSql } from './filters.ts'
 import { type CostQuestion, type Needs, type Plan, planSources } from './plan.ts'
 
 /** Its rows have `is_total`, the dimensions as `d0`, `d1`… and the measures. */
@@ -42,9 +43,15 @@ export function keysOf({ by }: CostQuestion): RawBuilder<unknown>[] {
   return by.map((_, index) => sql.ref(`d${index}`))
 }
 
-function conditionOf({ where, except = [], timezone }: CostQuestion): RawBuilder<SqlBool> {
-  const excluded = except.map((filters) => sql` AND NOT (${filtersSql(filters, timezone)})`)
-  return sql`${filtersSql(where, timezone)}${sql.join(excluded, sql``)}`
+function conditionOf({ where, except, timezone }: CostQuestion): RawBuilder<SqlBool> {
+  if (except === undefined) return filtersSql(where, timezone)
+  const listed = except.by.map((column) => dimensionSql(column, timezone))
+  const shownAs = (column: Column, value: string): string | number =>
+    column === 'hour' ? Date.parse(value) / 1000 : value
+  const rows = except.rows.map(
+    (row) => sql`(${sql.join(except.by.map((column) => shownAs(column, row[column] ?? '')))})`,
+  )
+  return sql`${filtersSql(where, timezone)} AND (${sql.join(listed)}) NOT IN (${sql.join(rows)})`
 }
 
 function summed(needs: Needs): Selected[] {
@@ -65,7 +72,7 @@ function fromSteps({ db }: QueryContext, question: CostQuestion, plan: Plan, nee
     .select(sql`${leftOut} > 0`.as('is_total'))
     .select(by.map((column, index) => dimensionSql(column, timezone).as(`d${index}`)))
     .select(partMeasures(needs))
-    .where(rangesSql(plan.stepRanges))
+    .where(within(plan.stepRanges))
     .where(conditionOf(question))
     .$if(by.length > 0, (query) => query.groupBy(needs.total ? sql`${keys} WITH ROLLUP` : keys))
     .$if(by.length > 1 && needs.total === true, (query) =>
@@ -83,14 +90,12 @@ function fromRollup(
 ): CostSql {
   const { by, timezone } = question
   const values = by.map((column) => dimensionSql(column, timezone))
-  const current = plan.rolled.map(({ day, version }) => sql`(${day}, ${version})`)
   return db
     .selectFrom('daily_rollup as source')
     .select(sql`${Number(isTotal)}`.as('is_total'))
     .select(values.map((value, index) => (isTotal ? sql`defaultValueOfArgumentType(${value})` : value).as(`d${index}`)))
     .select(partMeasures(needs).map(({ alias }) => sql.ref(`source.${alias}`).as(alias as string)))
     .where('source.grain', '=', grain.name)
-    .where('source.version', 'in', [...new Set(plan.rolled.map(({ version }) => version))])
-    .where(sql<SqlBool>`(source.day, source.version) IN (${sql.join(current)})`)
+    .where(currentOn(plan.rolled))
     .where(conditionOf(question)) as unknown as CostSql
 }

@@ -1,10 +1,10 @@
+import { type Dimension, isTimeDimension } from '../config/dimensions.ts'
 import { formatUsd, parseUsd } from '../pricing/money.ts'
-import { dayOf, isoTime } from '../schema/calendar.ts'
-import { type Dimension, isTimeDimension } from '../schema/dimensions.ts'
+import { isoTime } from '../schema/calendar.ts'
 import type { Measures, Usd } from '../schema/measures.ts'
 import type { QueryContext } from './context.ts'
 import { convertReport, type ExchangeRate, rowKey } from './currency.ts'
-import { dataExtent } from './extent.ts'
+import { dataDays } from './data-days.ts'
 import type { Filter } from './filters.ts'
 import type { Period } from './period.ts'
 import { type CostRow, NO_COST, type Question, sumCost, sumCostAndRuns } from './sum-cost.ts'
@@ -75,10 +75,7 @@ export async function costReport(
   if (currency !== undefined) await convertReport(context, question, report, currency)
   const unit = by.find(isTimeDimension)
   if (unit !== undefined) shown.sort((a, b) => Date.parse(a[unit] ?? '') - Date.parse(b[unit] ?? ''))
-  if (total.runs === 0) {
-    const extent = await dataExtent(context)
-    report.data_days = extent && { first: dayOf(extent.from, timezone), last: dayOf(extent.to - 1, timezone) }
-  }
+  if (total.runs === 0) report.data_days = await dataDays(context, timezone)
   return report
 }
 
@@ -111,6 +108,6 @@ async function runsBeyond(
   question: Question<Dimension>,
   shown: readonly ReportRow[],
 ): Promise<number> {
-  const except = shown.map((row) => question.by.map((dimension) => ({ dimension, values: [row[dimension] ?? ''] })))
+  const except = { by: question.by, rows: shown }
   return (await sumCostAndRuns(context, { ...question, by: [], except })).total.runs
 }

@@ -1,15 +1,14 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
-import { UserError } from '../config/errors.ts'
-import { instantOf, type Range, startOf, wallClock } from '../schema/calendar.ts'
 import {
   type Dimension,
   isTagDimension,
   isTimeDimension,
   type PriceDimension,
   parseDimension,
-  type TimeDimension,
-} from '../schema/dimensions.ts'
-import { instant } from '../schema/kysely.ts'
+} from '../config/dimensions.ts'
+import { UserError } from '../config/errors.ts'
+import { bucketOf } from '../schema/calendar.ts'
+import { within } from '../schema/kysely.ts'
 import { parseInstant } from './period.ts'
 
 export type Column = Dimension | PriceDimension
@@ -51,26 +50,9 @@ export function dimensionSql(dimension: Column, timezone: string): RawBuilder<st
 export function filtersSql(filters: readonly Filter[], timezone: string): RawBuilder<SqlBool> {
   const conditions = filters.map(({ dimension, values, negated }) => {
     const matches = isTimeDimension(dimension)
-      ? rangesSql(values.map((value) => bucketOf(dimension, parseInstant(value, timezone), timezone)))
+      ? within(values.map((value) => bucketOf(dimension, parseInstant(value, timezone), timezone)))
       : sql`${dimensionSql(dimension, timezone)} IN (${sql.join(values)})`
     return negated ? sql`NOT (${matches})` : matches
   })
   return conditions.length === 0 ? sql`1` : sql`${sql.join(conditions, sql` AND `)}`
-}
-
-/** `source.start_time` lies in one of the ranges. */
-export function rangesSql(ranges: readonly Range[]): RawBuilder<SqlBool> {
-  const within = ranges.map(
-    ({ from, to }) => sql`source.start_time >= ${instant(from)} AND source.start_time < ${instant(to)}`,
-  )
-  return ranges.length === 0 ? sql`0` : sql`(${sql.join(within, sql` OR `)})`
-}
-
-/** The hour, day, week or month that holds an instant. */
-export function bucketOf(unit: TimeDimension, epochMs: number, timezone: string): Range {
-  const wall = wallClock(epochMs, timezone)
-  const start = startOf(wall, unit)
-  // When clocks go back, two hours have the same name.
-  if (unit === 'hour') return { from: epochMs - wall.diff(start), to: epochMs + start.add(1, unit).diff(wall) }
-  return { from: instantOf(start, timezone), to: instantOf(start.add(1, unit), timezone) }
 }

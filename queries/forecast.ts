@@ -1,9 +1,9 @@
-import { divideRounded, formatUsd, parseUsd } from '../pricing/money.ts'
-import { dayOf, rangeOfDay, wallClock } from '../schema/calendar.ts'
+import { divideRounded, formatUsd, parseUsd, sumOf } from '../pricing/money.ts'
+import { bucketOf, dayOf, rangeOfDay, wallClock } from '../schema/calendar.ts'
 import type { Usd } from '../schema/measures.ts'
 import type { QueryContext } from './context.ts'
 import { dataExtent } from './extent.ts'
-import { bucketOf, type Filter } from './filters.ts'
+import type { Filter } from './filters.ts'
 import { sumCost } from './sum-cost.ts'
 
 const WEEK = 7
@@ -65,8 +65,4 @@ export function expectedCost(
 
 function dayAt({ now, settings }: QueryContext, offset: number): string {
   return wallClock(now, settings.timezone).add(offset, 'day').format('YYYY-MM-DD')
-}
-
-function sumOf(amounts: readonly bigint[]): bigint {
-  return amounts.reduce((sum, amount) => sum + amount, 0n)
 }

@@ -1,6 +1,6 @@
 import { sql } from 'kysely'
+import { insertRows } from '../schema/insert.ts'
 import type { Database } from '../schema/kysely.ts'
-import { TsvWriter } from '../schema/tsv.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 
 export const ROLES = ['ingest', 'viewer', 'admin'] as const
@@ -37,8 +37,6 @@ export async function readKeys(db: Database): Promise<StoredKey[]> {
 }
 
 export async function writeKey({ engine }: Warehouse, key: StoredKey): Promise<void> {
-  const row = new TsvWriter()
-  for (const text of [key.id, key.name, key.role, key.tenant ?? '', key.hash]) row.text(text)
-  row.time(Date.parse(key.created_at)).flag(key.revoked).endRow()
-  await engine.insertTsv('access_keys', [...FIXED_COLUMNS, 'revoked'], row.finish())
+  const { tenant, created_at, ...fixed } = key
+  await insertRows(engine, 'access_keys', [{ ...fixed, bound_tenant: tenant ?? '', created_at: new Date(created_at) }])
 }

@@ -1,7 +1,6 @@
-import { dayOf, instantOf, isoTime, type Range, startOf, wallClock } from '../schema/calendar.ts'
-import type { TimeDimension } from '../schema/dimensions.ts'
+import type { TimeDimension } from '../config/dimensions.ts'
+import { bucketOf, dayOf, instantOf, isoTime, type Range, startOf, wallClock } from '../schema/calendar.ts'
 import { unitsFor } from './buckets.ts'
-import { bucketOf } from './filters.ts'
 import type { Period } from './period.ts'
 
 const CONTEXT_WEEKS = 12

@@ -119,7 +119,9 @@ function wallTimeOf([text, ...parts]: RegExpExecArray): Dayjs {
 }
 
 function rangeBefore(range: Range, timezone: string): Range {
-  const [from, to] = [wallClock(range.from, timezone), wallClock(range.to, timezone)]
+  // Read a moment early, since clocks in some zones jump over midnight.
+  const reached = (epochMs: number): Dayjs => wallClock(epochMs - 1, timezone).add(1, 'ms')
+  const [from, to] = [reached(range.from), reached(range.to)]
   const unit = (['month', 'day'] as const).find(
     (unit) => from.isSame(from.startOf(unit)) && to.isSame(to.startOf(unit)),
   )

@@ -1,15 +1,16 @@
+import { isTimeDimension } from '../config/dimensions.ts'
 import { UserError } from '../config/errors.ts'
 import type { Range } from '../schema/calendar.ts'
-import { isTimeDimension } from '../schema/dimensions.ts'
-import { GRAINS, type Grain, ROLLUP_COLUMNS } from '../schema/grains.ts'
+import { bucketOf } from '../schema/calendar.ts'
+import { GRAINS, type Grain, ownGrain, ROLLUP_COLUMNS } from '../schema/grains.ts'
 import type { Day } from './days.ts'
-import { bucketOf, type Column, type Filter } from './filters.ts'
+import type { Column, Filter } from './filters.ts'
 
 export interface CostQuestion {
   by: readonly Column[]
   where: readonly Filter[]
-  /** Leaves out whatever matches all the filters of any one of these. */
-  except?: readonly Filter[][]
+  /** Leaves out these rows of another answer. */
+  except?: { by: readonly Column[]; rows: readonly Partial<Record<Column, string | null>>[] }
   range: Range
   timezone: string
 }
@@ -29,29 +30,34 @@ export interface Plan {
   stepRanges: Range[]
 }
 
+/** The grains that hold the question's columns, if any do. */
+function grainsFor(question: CostQuestion, needs: Needs): Plan['grains'] {
+  const filtered = filteredColumns(question)
+  const [rows, total] = [grainWith([...question.by, ...filtered], needs), grainWith(filtered, needs)]
+  return rows && total ? { rows, total } : null
+}
+
 /** The rollup for each whole day that it can answer exactly, and steps for the rest. */
-export function planSources(
-  { by, where, except = [], range, timezone }: CostQuestion,
-  days: readonly Day[],
-  needs: Needs,
-): Plan {
-  const filtered = [...where, ...except.flat()].map((filter) => filter.dimension)
-  const units = [...by, ...filtered].filter(isTimeDimension)
-  const [rows, total] = [grainWith([...by, ...filtered]), grainWith(filtered)]
-  const grains = rows && total ? { rows, total } : null
+export function planSources(question: CostQuestion, days: readonly Day[], needs: Needs): Plan {
+  const { by, where, range, timezone } = question
+  const units = [...by, ...filteredColumns(question)].filter(isTimeDimension)
+  const grains = grainsFor(question, needs)
   // One run can be in several rollup rows of a day, so runs add up only while no answer row gathers two of them.
-  const isPinned = (column: Column): boolean =>
+  const isPinned = (column: string): boolean =>
     where.some(({ dimension, negated, values }) => dimension === column && !negated && values.length === 1)
   const exact =
     !needs.runs ||
-    (rows?.columns.every((column) => by.includes(column) || isPinned(column)) &&
-      (!needs.total || total?.columns.every(isPinned)))
+    (grains?.rows.columns.every((column) => by.includes(column as Column) || isPinned(column)) &&
+      (!needs.total || grains.total.columns.every(isPinned)))
 
   const plan: Plan = { grains, rolled: [], stepRanges: [] }
   let previousWasSteps = false
   for (const day of days) {
     const whole = range.from <= day.from && day.to <= range.to
-    const fits = grains !== null && whole && units.every((unit) => bucketOf(unit, day.from, timezone).to >= day.to)
+    const held =
+      grains !== null &&
+      [grains.rows, grains.total].every(({ occasional, name }) => !occasional || day.grains.includes(name))
+    const fits = held && whole && units.every((unit) => bucketOf(unit, day.from, timezone).to >= day.to)
     if (day.state === 'frozen' && !fits) throw expired(day)
     const rolled = day.state === 'frozen' || (day.state === 'rolled' && fits && exact === true)
     const [part, last] = [
@@ -66,9 +72,15 @@ export function planSources(
   return plan
 }
 
-function grainWith(columns: readonly Column[]): Grain | undefined {
-  const labels = columns.filter((column) => !isTimeDimension(column))
-  return GRAINS.find((grain) => labels.every((label) => (grain.columns as readonly Column[]).includes(label)))
+function filteredColumns({ where, except }: CostQuestion): Column[] {
+  return [...where.map((filter) => filter.dimension), ...(except?.by ?? [])]
+}
+
+function grainWith(columns: readonly Column[], { usageParts }: Needs): Grain | undefined {
+  const labels = [...new Set(columns)].filter((column) => !isTimeDimension(column))
+  const holds = (grain: Grain): boolean =>
+    labels.every((label) => grain.columns.includes(label)) && (!usageParts || grain.usageParts === true)
+  return [...GRAINS, ...labels.flatMap((label) => ownGrain(label) ?? [])].find(holds)
 }
 
 function expired({ day }: Day): UserError {

@@ -1,7 +1,7 @@
 import { sql } from 'kysely'
+import type { Dimension, TimeDimension } from '../config/dimensions.ts'
 import { formatUsd, parseUsd } from '../pricing/money.ts'
 import { isoTime } from '../schema/calendar.ts'
-import type { Dimension, TimeDimension } from '../schema/dimensions.ts'
 import type { Usd } from '../schema/measures.ts'
 import { bucketsOf, naturalUnit } from './buckets.ts'
 import type { QueryContext } from './context.ts'

@@ -1,8 +1,9 @@
 import { type SqlBool, sql } from 'kysely'
+import { within } from '../schema/kysely.ts'
 import type { Usd } from '../schema/measures.ts'
 import type { QueryContext } from './context.ts'
 import { costSql } from './cost-sql.ts'
-import { type Column, type Filter, rangesSql } from './filters.ts'
+import type { Column, Filter } from './filters.ts'
 import type { Period } from './period.ts'
 
 const MAX_VALUES = 50
@@ -38,7 +39,7 @@ export async function tagKeys({ db }: QueryContext, { period }: { period: Period
   const rows = await db
     .selectFrom('billed_steps as source')
     .select(sql<string>`arrayJoin(mapKeys(source.tags))`.as('key'))
-    .where(rangesSql([period]))
+    .where(within([period]))
     .groupBy('key')
     .orderBy('key')
     .limit(MAX_TAG_KEYS)

@@ -1,6 +1,7 @@
 import dayjs from 'dayjs'
 import utc from 'dayjs/plugin/utc.js'
 import { LRUCache } from 'lru-cache'
+import type { TimeDimension } from '../config/dimensions.ts'
 
 dayjs.extend(utc)
 
@@ -43,20 +44,25 @@ export function dayOf(epochMs: number, timezone: string): string {
   return wallClock(epochMs, timezone).format('YYYY-MM-DD')
 }
 
-/** `dayOf` for the hot path. No zone's midnight falls inside a quarter of an hour. */
-export function dayFinder(timezone: string): (epochMs: number) => string {
-  const days = new LRUCache<number, string>({ max: 10_000 })
+/** For the hot path: an instant's day, counted from 1970. No zone's offset changes inside a quarter of an hour. */
+export function dayCounter(timezone: string): (epochMs: number) => number {
+  const days = new LRUCache<number, number>({ max: 10_000 })
   let lastQuarter = -1
-  let lastDay = ''
-  return (epochMs: number): string => {
+  let lastDay = 0
+  return (epochMs: number): number => {
     const quarter = Math.floor(epochMs / (15 * MINUTE_MS))
     if (quarter !== lastQuarter) {
       lastQuarter = quarter
-      lastDay = days.get(quarter) ?? dayOf(epochMs, timezone)
+      lastDay = days.get(quarter) ?? Math.floor((epochMs + offsetMs(epochMs, timezone)) / DAY_MS)
       days.set(quarter, lastDay)
     }
     return lastDay
   }
+}
+
+/** The date of a day that is counted from 1970. */
+export function dateOfDay(day: number): string {
+  return new Date(day * DAY_MS).toISOString().slice(0, 10)
 }
 
 export function rangeOfDay(day: string, timezone: string): Range {
@@ -65,11 +71,20 @@ export function rangeOfDay(day: string, timezone: string): Range {
 }
 
 /** The start of the hour, day, week (from Monday) or month that holds a wall-clock time. */
-export function startOf(wall: dayjs.Dayjs, unit: 'hour' | 'day' | 'week' | 'month'): dayjs.Dayjs {
+export function startOf(wall: dayjs.Dayjs, unit: TimeDimension): dayjs.Dayjs {
   return unit === 'week' ? wall.startOf('day').subtract((wall.day() + 6) % 7, 'day') : wall.startOf(unit)
 }
 
 /** `2026-09-14T00:00:00Z`, with milliseconds only when there are any. */
 export function isoTime(epochMs: number): string {
   return new Date(epochMs).toISOString().replace('.000Z', 'Z')
+}
+
+/** The hour, day, week or month that holds an instant. */
+export function bucketOf(unit: TimeDimension, epochMs: number, timezone: string): Range {
+  const wall = wallClock(epochMs, timezone)
+  const start = startOf(wall, unit)
+  // When clocks go back, two hours have the same name.
+  if (unit === 'hour') return { from: epochMs - wall.diff(start), to: epochMs + start.add(1, unit).diff(wall) }
+  return { from: instantOf(start, timezone), to: instantOf(start.add(1, unit), timezone) }
 }

@@ -8,8 +8,10 @@ import {
   MysqlIntrospector,
   type QueryResult,
   type RawBuilder,
+  type SqlBool,
   sql,
 } from 'kysely'
+import type { Range } from './calendar.ts'
 import type { Engine, QueryParameters } from './engine/engine.ts'
 import type { Tables } from './tables.ts'
 
@@ -83,4 +85,12 @@ export function createDatabase(engine: Engine): Database {
 /** An instant for comparing with a time column. A bound `Date` would be read in the process's own zone. */
 export function instant(epochMs: number): RawBuilder<string> {
   return sql`fromUnixTimestamp64Milli(toInt64(${epochMs}), 'UTC')`
+}
+
+/** `source.start_time` lies in one of the ranges. */
+export function within(ranges: readonly Range[]): RawBuilder<SqlBool> {
+  const each = ranges.map(
+    (range) => sql`source.start_time >= ${instant(range.from)} AND source.start_time < ${instant(range.to)}`,
+  )
+  return each.length === 0 ? sql`0` : sql`(${sql.join(each, sql` OR `)})`
 }

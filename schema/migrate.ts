@@ -4,7 +4,7 @@ import pRetry from 'p-retry'
 import { UserError } from '../config/errors.ts'
 import { packagePath, VERSION } from '../config/package.ts'
 import type { Engine } from './engine/engine.ts'
-import { TsvWriter } from './tsv.ts'
+import { insertRows } from './insert.ts'
 
 interface Script {
   name: string
@@ -78,9 +78,7 @@ async function apply(engine: Engine, script: Script): Promise<void> {
   for (const statement of statements) {
     if (statement.trim()) await engine.command(withSyncedWrites(statement.trim()))
   }
-  const row = new TsvWriter()
-  row.text(script.name).text(VERSION).endRow()
-  await engine.insertTsv('migrations', ['name', 'release'], row.finish())
+  await insertRows(engine, 'migrations', [{ name: script.name, release: VERSION }])
 }
 
 function withSyncedWrites(statement: string): string {

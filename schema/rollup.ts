@@ -6,12 +6,15 @@ import type { Database } from './kysely.ts'
 export interface RollupJob extends Range {
   version: number
   timezone: string
+  /** The days' spans are about to expire. */
+  final: boolean
 }
 
 /** A table that is partitioned by `version`, and whose current rows `day_pointers` picks. */
 export interface Rollup {
   table: string
-  write(db: Database, job: RollupJob): Promise<void>
+  /** May return the names of occasional grains that it wrote, which the day pointers then list. */
+  write(db: Database, job: RollupJob): Promise<string[]> | Promise<void>
 }
 
 /** Large days spill to disk rather than take the memory that ingest needs. */

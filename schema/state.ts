@@ -1,5 +1,5 @@
 import { sql } from 'kysely'
-import { TsvWriter } from './tsv.ts'
+import { insertRows } from './insert.ts'
 import type { Warehouse } from './warehouse.ts'
 
 /** The current value of each of these names that has one; of all names, when none is given. */
@@ -39,7 +39,5 @@ export function raiseMark(warehouse: Warehouse, name: Mark, value: number): Prom
 }
 
 function insertState({ engine }: Warehouse, name: string, value: string, version: number): Promise<void> {
-  const row = new TsvWriter()
-  row.text(name).text(value).integer(version).endRow()
-  return engine.insertTsv('state', ['name', 'value', 'version'], row.finish())
+  return insertRows(engine, 'state', [{ name, value, version }])
 }

@@ -1,5 +1,5 @@
+import type { LabelDimension, PriceDimension } from '../config/dimensions.ts'
 import type { UsagePart } from '../pricing/usage.ts'
-import type { LabelDimension, PriceDimension } from './dimensions.ts'
 import type { RollupColumn } from './grains.ts'
 import type { Sums, Usd } from './measures.ts'
 
@@ -68,6 +68,7 @@ export interface DayPointer {
   starts_at: string
   ends_at: string
   state: DayState
+  grains: string
   version: number
 }
 
@@ -85,7 +86,7 @@ export interface RollupRow extends Record<RollupColumn, string>, Omit<Sums, 'cos
 export interface Tables {
   span_log: LogRow
   batch_queue: { ticket: string; batch: number; spans: number; replay: Flag; done: Flag }
-  trace_index: { key: number; relation: 'batch' | 'member' | 'link' | 'sprawling'; target: number }
+  trace_index: { key: number; relation: 'batch' | 'member' | 'link' | 'sprawling' | 'stray'; target: number }
   state: { name: string; value: string; version: number }
   step_rows: StepRow & { version: number; deleted: Flag }
   steps: StepRow

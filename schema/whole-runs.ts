@@ -1,20 +1,12 @@
-import { type RawBuilder, type SqlBool, sql } from 'kysely'
+import { type SqlBool, sql } from 'kysely'
 import { MINUTE_MS, type Range } from './calendar.ts'
-import { type Database, instant } from './kysely.ts'
+import { type Database, within } from './kysely.ts'
 import { from, named, over, type Rows, rowsOf } from './rows.ts'
 import { runFeatures, WORK_COLUMNS, WORK_FEATURES } from './run-features.ts'
 
 const MAX_RANGES = 48
 export const SAMPLES_PER_DAY = 128
 export const SAMPLE_COLUMNS = ['run_key', 'start_time', 'duration_ms', 'run_cost', ...WORK_FEATURES]
-
-/** `source.start_time` lies in one of the ranges. */
-export function within(ranges: readonly Range[]): RawBuilder<SqlBool> {
-  const each = ranges.map(
-    (range) => sql`source.start_time >= ${instant(range.from)} AND source.start_time < ${instant(range.to)}`,
-  )
-  return each.length === 0 ? sql`0` : sql`(${sql.join(each, sql` OR `)})`
-}
 
 /** In order, with those that touch made one. */
 export function joined(ranges: readonly Range[]): Range[] {

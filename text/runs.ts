@@ -1,19 +1,23 @@
-import { displayUsd } from '../pricing/display.ts'
-import type { ChargeLine } from '../queries/runs/charges.ts'
-import type { RunSpan } from '../queries/runs/detail.ts'
-import type { TimeSplit } from '../queries/runs/tree.ts'
+import { displayUsd } from './money.ts'
 import { displayCount } from './words.ts'
 
 /** The parts of a run's time, in the order in which they are shown. */
-export const TIME_PARTS: readonly { key: keyof TimeSplit; label: string }[] = [
+export const TIME_PARTS = [
   { key: 'retrieval_ms', label: 'Retrieval' },
   { key: 'first_token_ms', label: 'Time to first token' },
   { key: 'generation_ms', label: 'Generation' },
   { key: 'tools_ms', label: 'Tools' },
-]
+] as const
+
+interface Arithmetic {
+  unit: string
+  count: number
+  rate: string | null
+  per: number
+}
 
 /** "1,900 × $0.15 / 1M" */
-export function displayArithmetic({ unit, count, rate, per }: ChargeLine): string {
+export function displayArithmetic({ unit, count, rate, per }: Arithmetic): string {
   if (unit === 'reported') return "the span's own figure"
   return `${displayCount(count)} × ${rate === null ? 'no rate' : `$${rate} / ${per === 1000 ? '1K' : '1M'}`}`
 }
@@ -41,6 +45,10 @@ export const SPAN_FIELDS =
   )
 
 /** A span as a record with `SPAN_FIELDS`. */
-export function flatSpan(span: RunSpan): object {
+export function flatSpan(span: {
+  tool?: { name: string }
+  call?: object
+  not_billed?: { outcome: string }
+}): object {
   return { ...span.tool, ...span.call, ...span, tool: span.tool?.name, not_billed: span.not_billed?.outcome }
 }

@@ -1,8 +1,7 @@
 import { UserError } from '../../config/errors.ts'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
 import type { QueryContext } from '../../queries/context.ts'
-import { bucketOf } from '../../queries/filters.ts'
-import { isoTime, type Range } from '../../schema/calendar.ts'
+import { bucketOf, isoTime, type Range } from '../../schema/calendar.ts'
 import { type Budget, type Spend, spendOf, thresholdFinder, visibleBudgets } from './budget.ts'
 import { costToCome } from './forecast.ts'
 

@@ -2,15 +2,15 @@ import { type SqlBool, sql } from 'kysely'
 import pLimit from 'p-limit'
 import { VERSION } from '../../config/package.ts'
 import { type Day, readDays } from '../../queries/days.ts'
-import { rangesSql } from '../../queries/filters.ts'
 import { MINUTE_MS, type Range } from '../../schema/calendar.ts'
 import type { Database } from '../../schema/kysely.ts'
+import { within } from '../../schema/kysely.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { type AlertSettings, idOf } from '../finding.ts'
 import { RATE_RULES } from '../rules/jump.ts'
 import { type Bucket, type RateRule, type Tallies, tally } from '../rules/rates.ts'
 import { findSuspects, judgeRuns, runChecks } from '../rules/runs.ts'
-import { alertTables, insertRows } from '../store.ts'
+import { alertTables, storeRows } from '../store.ts'
 
 /** What is kept of one pass of the rules over a day, so that the list need not read its steps again. */
 export interface Scan extends Range {
@@ -81,7 +81,7 @@ async function lastWrites(db: Database, days: readonly Day[]): Promise<Map<strin
   const rows = await db
     .selectFrom('step_rows as source')
     .select(['source.day', sql<string>`concat(max(source.version), ' ', count())`.as('written')])
-    .where(rangesSql(stale))
+    .where(within(stale))
     .groupBy('source.day')
     .execute()
   return new Map(rows.map(({ day, written }) => [day, written]))
@@ -114,8 +114,8 @@ async function scanDays(warehouse: Warehouse, settings: AlertSettings, days: rea
     const tallies = Object.fromEntries(byRule.map(([rule, all]) => [rule, partOf(all, day)]))
     return { day: day.day, scanned_ms, stamp: day.stamp, tallies: JSON.stringify(tallies) }
   })
-  await insertRows(warehouse, 'alert_history', findings)
-  await insertRows(warehouse, 'alert_scans', scans)
+  await storeRows(warehouse, 'alert_history', findings)
+  await storeRows(warehouse, 'alert_scans', scans)
 }
 
 function partOf(tallies: Tallies, day: Range): [string, Bucket[]][] {

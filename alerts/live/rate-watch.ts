@@ -1,6 +1,5 @@
 import type { QueryContext } from '../../queries/context.ts'
-import { bucketOf } from '../../queries/filters.ts'
-import { dayOf, MINUTE_MS } from '../../schema/calendar.ts'
+import { bucketOf, dayOf, MINUTE_MS } from '../../schema/calendar.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { type Finding, liveSince } from '../finding.ts'
 import { normRange, normsOf } from '../history/jumps.ts'

@@ -1,7 +1,8 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
-import { displayUsd } from '../../pricing/display.ts'
+import { PATH_SEPARATOR } from '../../config/dimensions.ts'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
 import { COST_PARTS } from '../../schema/measures.ts'
+import { displayUsd } from '../../text/money.ts'
 import type { AlertSettings } from '../finding.ts'
 import { MAIN_PATH, onPath, type RunCheck } from './run-check.ts'
 
@@ -15,7 +16,10 @@ const COST = sql.join(
 /** A call counts against each listed path that it is on or under, and against "*" when there is none. */
 export function costPerRun({ cost_per_run: limits }: AlertSettings): RunCheck[] {
   const { [OTHER_PATHS]: fallback, ...listed } = limits || {}
-  const paths = Object.entries(listed).map(([typed, limit]) => ({ path: typed.split(/\s*>\s*/).join(' > '), limit }))
+  const paths = Object.entries(listed).map(([typed, limit]) => ({
+    path: typed.split(/\s*>\s*/).join(PATH_SEPARATOR),
+    limit,
+  }))
   const checks = paths.map(({ path, limit }) => check(path, limit, isUnder(path), sql.val(path)))
   if (fallback === undefined) return checks
 

@@ -1,9 +1,9 @@
 import dayjs from 'dayjs'
-import { displayUsd } from '../../pricing/display.ts'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
 import type { QueryContext } from '../../queries/context.ts'
 import { sumCost } from '../../queries/sum-cost.ts'
 import { DAY_MS, dayOf, type Range, rangeOfDay } from '../../schema/calendar.ts'
+import { displayUsd } from '../../text/money.ts'
 import { type AlertSettings, type Finding, idOf } from '../finding.ts'
 
 type Limits = Exclude<AlertSettings['daily_spend'], false>

@@ -1,7 +1,7 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
-import { rangesSql } from '../../queries/filters.ts'
 import type { Range } from '../../schema/calendar.ts'
 import type { Database } from '../../schema/kysely.ts'
+import { within } from '../../schema/kysely.ts'
 import { ROLLUP_SETTINGS } from '../../schema/rollup.ts'
 
 /** A rule on the share of calls that go wrong. Its SQL reads a table that is aliased `source`. */
@@ -44,7 +44,7 @@ export async function tally(db: Database, rule: RateRule, range: Range, bucketMs
       sql<number>`countIf(${rule.isBad})`.as('bad'),
       sql<string>`argMaxIf(source.agent_run_id, source.start_time, ${rule.isBad})`.as('example'),
     ])
-    .where(rangesSql([range]))
+    .where(within([range]))
     .where(rule.counts)
     .groupBy(['subject', 'at'])
   const subjects = await db

@@ -1,7 +1,7 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
-import { rangesSql } from '../../queries/filters.ts'
 import { DAY_MS, type Range } from '../../schema/calendar.ts'
 import type { Database } from '../../schema/kysely.ts'
+import { within } from '../../schema/kysely.ts'
 import { ROLLUP_SETTINGS } from '../../schema/rollup.ts'
 import { type AlertSettings, type Finding, idOf } from '../finding.ts'
 import { contextUse } from './context-use.ts'
@@ -50,7 +50,7 @@ export function findSuspects(
     .selectFrom('step_rows as source')
     .select(['source.agent_run_id as id', FIRST_START.as('from'), AFTER_LAST_START.as('to')])
     .select(sql<number>`max(source.long_run)`.as('long'))
-    .where(rangesSql([scope.range]))
+    .where(within([scope.range]))
     .where('source.deleted', '=', 0)
     .groupBy('source.agent_run_id')
     .having(sql<SqlBool>`(long OR ${breaksAny(checks)})`)
@@ -93,7 +93,7 @@ async function judgeSome(db: Database, checks: readonly RunCheck[], suspects: re
       each(({ value, limit }) => sql`if(${value} > ${limit}, toString(${value}), '')`).as('excesses'),
       each(({ subject }) => subject).as('subjects'),
     ])
-    .where(rangesSql([await extentOf(db, suspects)]))
+    .where(within([await extentOf(db, suspects)]))
     .where(isOneOf(suspects))
     .groupBy('source.agent_run_id')
     .having(breaksAny(checks))
@@ -120,7 +120,7 @@ async function extentOf(db: Database, suspects: readonly Suspect[]): Promise<Ran
   const { from, to } = await db
     .selectFrom('step_rows as source')
     .select([FIRST_START.as('from'), AFTER_LAST_START.as('to')])
-    .where(rangesSql([{ from: known.from - RUN_REACH_MS, to: known.to + RUN_REACH_MS }]))
+    .where(within([{ from: known.from - RUN_REACH_MS, to: known.to + RUN_REACH_MS }]))
     .where('source.long_run', '=', 1)
     .where(isOneOf(long))
     .executeTakeFirstOrThrow()

@@ -1,7 +1,7 @@
 import { sql } from 'kysely'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Finding } from '../finding.ts'
-import { alertTables, insertRows, unfired } from '../store.ts'
+import { alertTables, storeRows, unfired } from '../store.ts'
 import { Courier } from './courier.ts'
 import type { Webhook } from './post.ts'
 
@@ -30,7 +30,7 @@ export class Outbox {
       const names = this.#webhooks.filter(({ rules }) => rules.includes(finding.rule)).map(({ name }) => name)
       return { ...finding, at_ms: Math.min(finding.at_ms, fired_ms), fired_ms, webhooks: names.join() }
     })
-    await insertRows(this.#warehouse, 'alerts', rows)
+    await storeRows(this.#warehouse, 'alerts', rows)
     for (const courier of this.#couriers) courier.owes = true
   }
 

@@ -3,7 +3,7 @@ import type { Context } from 'hono'
 import { UserError } from '../../config/errors.ts'
 import { encodeExportResponse, encodeStatus } from '../../ingest/formats/otlp-response.ts'
 import { decodeRequest, type Encoding } from '../../ingest/formats/request.ts'
-import type { Receiver } from '../../ingest/receiver.ts'
+import type { Receipt, Receiver } from '../../ingest/receiver.ts'
 import { countSpans, type Transport } from '../activity.ts'
 import { failureOf } from '../failures.ts'
 import { withBody } from '../request-body.ts'
@@ -14,14 +14,16 @@ const CONTENT_TYPES: Record<Encoding, string> = { protobuf: 'application/x-proto
 const PATIENCE_MS = 4_000
 const LISTED_PROBLEMS = 5
 
-/** Stores one export request, and gives its response once the spans are on disk. */
-export async function exportSpans(
-  receiver: Receiver,
-  body: Buffer,
+export function acceptExport(receiver: Receiver, body: Buffer, encoding: Encoding): Promise<Receipt> {
+  return receiver.accept(() => decodeRequest(body, encoding), PATIENCE_MS)
+}
+
+/** The response, once the spans are on disk. A step of its own, so that the body is not held meanwhile. */
+export async function acknowledge(
+  { accepted, problems, committed }: Receipt,
   encoding: Encoding,
   transport: Transport,
-): Promise<Uint8Array> {
-  const { accepted, problems, committed } = await receiver.accept(() => decodeRequest(body, encoding), PATIENCE_MS)
+): Promise<Uint8Array<ArrayBuffer>> {
   await committed
   countSpans(transport, accepted, problems.length)
   const causes = problems
@@ -41,7 +43,8 @@ async function receive(c: Context<ApiEnv>): Promise<Response> {
   if (encoding === null) {
     throw new UserError('The content type must be application/x-protobuf or application/json.', 'unsupported')
   }
-  const response = await withBody(c, (body) => exportSpans(c.var.ledger.pipeline.receiver, body, encoding, 'http'))
+  const receipt = await withBody(c, (body) => acceptExport(c.var.ledger.pipeline.receiver, body, encoding))
+  const response = await acknowledge(receipt, encoding, 'http')
   return new Response(response, { headers: { 'Content-Type': CONTENT_TYPES[encoding] } })
 }
 

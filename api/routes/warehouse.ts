@@ -4,7 +4,7 @@ import { VERSION } from '../../config/package.ts'
 import { importFile } from '../../ingest/import.ts'
 import type { Pipeline } from '../../ingest/pipeline.ts'
 import { holdings } from '../../queries/status.ts'
-import { dayOf } from '../../schema/calendar.ts'
+import { dayOf, isoTime } from '../../schema/calendar.ts'
 import { flagParam } from '../params.ts'
 import { chunksOf } from '../request-body.ts'
 import { access, answers, json, router } from '../router.ts'
@@ -16,6 +16,7 @@ const status = z.object({
   timezone: z.string(),
   pending_spans: count.describe('0 once reports show all that was acknowledged, under the current settings.'),
   replay_spans: count.describe('The part of pending_spans that is history being settled again.'),
+  oldest_pending: z.string().nullable().describe('When the oldest span that is not in reports yet arrived.'),
   worker_failure: z.string().nullable().describe('Why settling is failing, when it is.'),
   ingest_refusal: z.string().nullable().describe('Why new spans are refused, when they are.'),
   worker: z.enum(['settling', 'standing_by', 'none']).describe('Of the process that answers.'),
@@ -61,6 +62,7 @@ export const warehouseRoutes = router()
           timezone: c.var.query.settings.timezone,
           pending_spans: backlog.spans,
           replay_spans: backlog.replaySpans,
+          oldest_pending: backlog.oldestBatch === 0 ? null : isoTime(backlog.oldestBatch),
           worker_failure: pipeline.worker?.failure ? messageOf(pipeline.worker.failure) : null,
           ingest_refusal: pipeline.whyNotReady(),
           worker: workerState(pipeline),

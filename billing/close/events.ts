@@ -1,7 +1,7 @@
 import { sql } from 'kysely'
 import { UserError } from '../../config/errors.ts'
+import { insertRows } from '../../schema/insert.ts'
 import type { Database } from '../../schema/kysely.ts'
-import { TsvWriter } from '../../schema/tsv.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { type Basis, FORMAT_VERSION } from '../statement/basis.ts'
 
@@ -68,9 +68,7 @@ export function overtaken({ by, action, month }: PeriodEvent): UserError {
 }
 
 export async function writeBasis({ engine }: Warehouse, statement: string, basis: Basis): Promise<void> {
-  const row = new TsvWriter()
-  row.text(statement).text(JSON.stringify(basis)).endRow()
-  await engine.insertTsv('statement_bases', ['statement', 'basis'], row.finish())
+  await insertRows(engine, 'statement_bases', [{ statement, basis: JSON.stringify(basis) }])
 }
 
 /** The basis of each of these closes, by month, in the same order. */

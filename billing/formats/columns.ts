@@ -1,7 +1,8 @@
+import { sumOf } from '../../pricing/money.ts'
 import { COST_PARTS, COUNT_MEASURES } from '../../schema/measures.ts'
 import { UNATTRIBUTED } from '../../text/words.ts'
 import type { Line } from '../statement/account.ts'
-import { fixed, plain, sumOf } from '../statement/rounding.ts'
+import { fixed, plain } from '../statement/rounding.ts'
 import type { Statement } from '../statement/statement.ts'
 import { CHARGE_PLACES } from '../statement/terms.ts'
 

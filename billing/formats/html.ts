@@ -10,7 +10,7 @@ import { CHARGES, descriptionOf, grouped, headingOf } from './columns.ts'
 import { batches, type Format } from './format.ts'
 import { notesOf, periodTitle } from './notes.ts'
 
-const STYLE = `
+export const STYLE = `
 @page { size: A4; margin: 16mm 14mm }
 body { margin: 0; color: #18181b; background: #fff; font: 13px/1.45 system-ui, sans-serif }
 section { max-width: 920px; margin: 48px auto; padding: 0 20px }

@@ -1,6 +1,7 @@
+import { sumOf } from '../../pricing/money.ts'
 import { UNATTRIBUTED } from '../../text/words.ts'
 import { type Account, unpricedCalls } from '../statement/account.ts'
-import { fixed, plain, sumOf } from '../statement/rounding.ts'
+import { fixed, plain } from '../statement/rounding.ts'
 import { linesOf, type Statement } from '../statement/statement.ts'
 import { CHARGE_PLACES } from '../statement/terms.ts'
 import { DEFAULT_GROUPING } from '../statement/view.ts'

@@ -1,8 +1,7 @@
 import dayjs from 'dayjs'
-import { displayUsd } from '../../pricing/display.ts'
-import { formatUsd, parseUsd } from '../../pricing/money.ts'
+import { abs, formatUsd, parseUsd, sumBy } from '../../pricing/money.ts'
 import { TOKEN_CLASSES } from '../../pricing/usage.ts'
-import { size, sumOf } from '../../queries/explain/exact.ts'
+import { displayUsd } from '../../text/money.ts'
 import { displayCount, displayPercent, plural } from '../../text/words.ts'
 import { countOf } from './lists.ts'
 import { roundingOf } from './overlap.ts'
@@ -49,7 +48,7 @@ export function causesOf(pair: Pair, around: Surroundings): Cause[] {
   const unpriced = unpricedCauses(pair)
   if (!around.isCovered) return [cause('no_bill', 'No loaded bill covers this day.')]
   if (gapOf(pair) === 0n) return unpriced
-  if (size(gapOf(pair)) <= roundingOf(pair.lines)) {
+  if (abs(gapOf(pair)) <= roundingOf(pair.lines)) {
     return [cause('rounding', `The bill rounds each line to $${pair.lines[0]?.bill.roundedTo}.`), ...unpriced]
   }
   const decisive = shiftCause(pair, around) ?? absenceCause(pair, around)
@@ -66,12 +65,12 @@ export function causesOf(pair: Pair, around: Surroundings): Cause[] {
 /** Billed over metered, where that is the same, but for rounding, in all the parts that have both. */
 export function steadyRatioOf(parts: readonly Pick<Pair, 'billed' | 'metered' | 'lines'>[]): number | null {
   const both = parts.filter(({ billed, metered }) => billed > 0n && metered > 0n)
-  const ratio = Number(sumOf(both, ({ billed }) => billed)) / Number(sumOf(both, ({ metered }) => metered))
+  const ratio = Number(sumBy(both, ({ billed }) => billed)) / Number(sumBy(both, ({ metered }) => metered))
   const isSteady = both.every(({ billed, metered, lines }) => {
     const expected = ratio * Number(metered)
     return Math.abs(Number(billed) - expected) <= CLOSE * expected + Number(roundingOf(lines))
   })
-  const telling = both.filter(({ billed, metered, lines }) => size(billed - metered) > roundingOf(lines))
+  const telling = both.filter(({ billed, metered, lines }) => abs(billed - metered) > roundingOf(lines))
   return isSteady && telling.length >= MIN_STEADY_PARTS && !isClose(ratio, 1) ? ratio : null
 }
 
@@ -103,7 +102,7 @@ function shiftCause(pair: Pair, { series }: Surroundings): Cause | null {
     .find((other) => {
       if (other === undefined || gapOf(other) === 0n) return false
       const isSame = (a: bigint, b: bigint): boolean =>
-        a !== 0n && (isClose(Number(a), Number(b)) || size(a - b) <= roundingOf([...pair.lines, ...other.lines]))
+        a !== 0n && (isClose(Number(a), Number(b)) || abs(a - b) <= roundingOf([...pair.lines, ...other.lines]))
       const isSwapped = pair.billed === 0n || !isClose(Number(pair.metered), Number(other.metered))
       return (
         isSame(gapOf(pair), -gapOf(other)) ||
@@ -162,8 +161,8 @@ function tokensCause(pair: Pair): Cause | null {
 }
 
 function feesCause({ lines, calls }: Pair): Cause | null {
-  const billed = sumOf(lines, ({ kind, amount }) => (kind === 'fee' ? parseUsd(amount) : 0n))
-  const metered = sumOf(calls, ({ other_cost_usd }) => parseUsd(other_cost_usd))
+  const billed = sumBy(lines, ({ kind, amount }) => (kind === 'fee' ? parseUsd(amount) : 0n))
+  const metered = sumBy(calls, ({ other_cost_usd }) => parseUsd(other_cost_usd))
   if (billed === 0n || billed === metered) return null
   return cause('fees', `Fees of ${dollars(billed)} were billed, and ${dollars(metered)} metered.`)
 }
@@ -173,8 +172,8 @@ function priceCause(pair: Pair, { steadyRatio }: Surroundings): Cause | null {
   const classes = TOKEN_CLASSES.map((name) => ({
     name,
     lines: pair.lines.filter(({ kind }) => kind === name),
-    billed: sumOf(pair.lines, ({ kind, amount }) => (kind === name ? parseUsd(amount) : 0n)),
-    metered: sumOf(pair.calls, (row) => parseUsd(row[`${name}_cost_usd`])),
+    billed: sumBy(pair.lines, ({ kind, amount }) => (kind === name ? parseUsd(amount) : 0n)),
+    metered: sumBy(pair.calls, (row) => parseUsd(row[`${name}_cost_usd`])),
   }))
   const ratio = steadyRatio ?? steadyRatioOf(classes)
   const tokensAgree = quantitiesOf(pair).length > 0
@@ -187,7 +186,7 @@ function priceCause(pair: Pair, { steadyRatio }: Surroundings): Cause | null {
   }
   if (tokensAgree) return cause('rates', 'The token counts agree, so a price or a service tier differs from ours.')
   if (pair.lines.some(({ kind }) => kind === 'usage')) return null
-  const [only, another] = classes.filter(({ billed, metered, lines }) => size(billed - metered) > roundingOf(lines))
+  const [only, another] = classes.filter(({ billed, metered, lines }) => abs(billed - metered) > roundingOf(lines))
   if (only === undefined || another !== undefined) return null
   const amounts = `${dollars(only.billed)} billed, ${dollars(only.metered)} metered`
   return cause('token_class', `Only ${only.name.replace('_', ' ')} differs: ${amounts}.`)

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto'
 import { UserError } from '../../config/errors.ts'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
-import { DAY_MS, dayFinder } from '../../schema/calendar.ts'
-import { TsvWriter } from '../../schema/tsv.ts'
+import { DAY_MS, dateOfDay } from '../../schema/calendar.ts'
+import type { Cell } from '../../schema/insert.ts'
 import { displayCount } from '../../text/words.ts'
 import type { BillFormat } from './formats/format.ts'
 import { MAX_MODEL_DAYS, MAX_NAME_LENGTH } from './limits.ts'
@@ -17,11 +17,10 @@ const MAX_TOKENS = 1e15
 export class LineBatch {
   readonly #format: BillFormat
   readonly #load: number
-  readonly #dayOf = dayFinder('UTC')
   readonly #coverage = new Map<string, Bill['coverage'][number]>()
   readonly #breakdown = new Set<string>()
   readonly #modelDays = new Set<string>()
-  #rows = new TsvWriter()
+  readonly #rows: Record<string, Cell>[] = []
   #steps = ROUNDING_STEPS
   #total = 0n
   /** A sum of hashes, so that the order of rows does not matter. */
@@ -32,13 +31,13 @@ export class LineBatch {
     this.#load = load
   }
 
-  get byteLength(): number {
-    return this.#rows.byteLength
+  get size(): number {
+    return this.#rows.length
   }
 
   add(line: Line, provider: string): void {
     const { amount, kind, tokens } = line
-    const day = this.#dayOf(line.at)
+    const day = dateOfDay(Math.floor(line.at / DAY_MS))
     const [model, scope] = [line.model.slice(0, MAX_NAME_LENGTH), line.scope.slice(0, MAX_NAME_LENGTH)]
     this.#cover(provider, day)
     if (this.#modelDays.add(`${day}${provider}\0${scope}\0${model}`).size > MAX_MODEL_DAYS) {
@@ -55,19 +54,25 @@ export class LineBatch {
     if (kind !== 'fee') for (const [name] of facts) this.#breakdown.add(name)
     this.#steps = this.#steps.filter((step) => amount % step === 0n)
     this.#total += amount
-    const row = this.#rows.integer(this.#load).text(day).text(provider).text(scope).text(model).text(kind)
-    row.text(String(BigInt(`0x${identity}`))).usd(amount)
-    for (const count of [tokens?.prompt ?? 0, tokens?.cache ?? 0, tokens?.output ?? 0]) {
-      row.integer(count > 0 && count < MAX_TOKENS ? Math.round(count) : 0)
-    }
-    row.endRow()
+    const counted = (count = 0): number => (count > 0 && count < MAX_TOKENS ? Math.round(count) : 0)
+    this.#rows.push({
+      load: this.#load,
+      day,
+      provider,
+      scope,
+      model,
+      kind,
+      identity: BigInt(`0x${identity}`),
+      amount_usd: formatUsd(amount),
+      prompt_tokens: counted(tokens?.prompt),
+      cache_tokens: counted(tokens?.cache),
+      output_tokens: counted(tokens?.output),
+    })
   }
 
   /** The rows added since the last call. */
-  take(): Buffer {
-    const rows = this.#rows.finish()
-    this.#rows = new TsvWriter()
-    return rows
+  take(): Record<string, Cell>[] {
+    return this.#rows.splice(0)
   }
 
   summary(): Omit<Bill, 'name' | 'account' | 'loadedAt'> {

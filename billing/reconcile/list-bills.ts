@@ -1,5 +1,4 @@
-import { formatUsd, parseUsd } from '../../pricing/money.ts'
-import { sumOf } from '../../queries/explain/exact.ts'
+import { formatUsd, parseUsd, sumBy } from '../../pricing/money.ts'
 import type { Database } from '../../schema/kysely.ts'
 import type { Usd } from '../../schema/measures.ts'
 import { groupBy } from './lists.ts'
@@ -34,7 +33,7 @@ export async function listBills(db: Database): Promise<ListedBill[]> {
       first_day: days[0] as string,
       last_day: days.at(-1) as string,
       total_usd: total,
-      counted_usd: formatUsd(sumOf(counted.get(id) ?? [], ({ amount }) => parseUsd(amount))),
+      counted_usd: formatUsd(sumBy(counted.get(id) ?? [], ({ amount }) => parseUsd(amount))),
       loaded_at: loadedAt,
     }
   })

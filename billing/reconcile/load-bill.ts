@@ -2,16 +2,16 @@ import { randomInt } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import { UserError } from '../../config/errors.ts'
 import { quote } from '../../ingest/formats/json-values.ts'
-import { MIB } from '../../ingest/formats/limits.ts'
 import type { PriceBook } from '../../pricing/types.ts'
 import { isoTime } from '../../schema/calendar.ts'
+import { insertRows } from '../../schema/insert.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { MAX_NAME_LENGTH } from './limits.ts'
 import { LineBatch } from './line-batch.ts'
 import { listedModel } from './model-names.ts'
 import { type Line, LineReader, type ReadingOptions } from './reading/line-reader.ts'
 import { openTable } from './reading/open-table.ts'
-import { type Bill, deleteLines, LINE_COLUMNS, readBills, writeBill } from './store.ts'
+import { type Bill, deleteLines, readBills, writeBill } from './store.ts'
 
 export interface LoadOptions extends ReadingOptions {
   name: string
@@ -20,7 +20,7 @@ export interface LoadOptions extends ReadingOptions {
   account?: string | undefined
 }
 
-const INSERT_BYTES = 8 * MIB
+const INSERT_LINES = 50_000
 
 /** Stores a whole bill or nothing. One that is already stored is left as it is, except to take a new account. */
 export async function loadBill(
@@ -38,14 +38,14 @@ export async function loadBill(
   let hasStrayLines = false
   const insert = async (): Promise<void> => {
     hasStrayLines = true
-    if (batch.byteLength > 0) await warehouse.engine.insertTsv('bill_lines', LINE_COLUMNS, batch.take())
+    await insertRows(warehouse.engine, 'bill_lines', batch.take())
   }
 
   try {
     for await (const line of new LineReader(table, options).lines()) {
       const provider = providerOf(line)
       if (provider) batch.add(line, provider)
-      if (batch.byteLength > INSERT_BYTES) await insert()
+      if (batch.size > INSERT_LINES) await insert()
     }
     const summary = batch.summary()
     if (summary.coverage.length === 0) {

@@ -1,5 +1,4 @@
-import { parseUsd } from '../../pricing/money.ts'
-import { size, sumOf } from '../../queries/explain/exact.ts'
+import { abs, parseUsd, sumBy } from '../../pricing/money.ts'
 import { isPerRequest } from './formats/index.ts'
 import { groupBy } from './lists.ts'
 import type { Bill, BilledSum } from './store.ts'
@@ -52,13 +51,13 @@ function detailOf({ bill, sums }: Claim): number {
 }
 
 function agree(a: Claim, b: Claim): boolean {
-  const totalOf = ({ sums }: Claim): bigint => sumOf(sums, ({ amount }) => parseUsd(amount))
-  return size(totalOf(a) - totalOf(b)) <= roundingOf([...a.sums, ...b.sums])
+  const totalOf = ({ sums }: Claim): bigint => sumBy(sums, ({ amount }) => parseUsd(amount))
+  return abs(totalOf(a) - totalOf(b)) <= roundingOf([...a.sums, ...b.sums])
 }
 
 /** The most by which the rounding of these lines can have moved their total. */
 export function roundingOf(sums: readonly CountedSum[]): bigint {
-  return sumOf(sums, ({ bill, lines }) => (parseUsd(bill.roundedTo) * BigInt(lines)) / 2n)
+  return sumBy(sums, ({ bill, lines }) => (parseUsd(bill.roundedTo) * BigInt(lines)) / 2n)
 }
 
 /** A page with fees alone does not show its breakdown. */

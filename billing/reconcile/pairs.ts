@@ -1,5 +1,4 @@
-import { parseUsd } from '../../pricing/money.ts'
-import { sumOf } from '../../queries/explain/exact.ts'
+import { parseUsd, sumBy } from '../../pricing/money.ts'
 import type { CostRow } from '../../queries/sum-cost.ts'
 import { groupBy } from './lists.ts'
 import type { CountedSum } from './overlap.ts'
@@ -34,17 +33,17 @@ export function pairUp(day: string, lines: CountedSum[], calls: Metered[], names
   )
   const hasOwnFees = (item: string): boolean => billed.get(item)?.some(({ kind }) => kind === 'fee') === true
   const feesApart = (item: string): bigint =>
-    billed.has(FEES) && !hasOwnFees(item) ? sumOf(metered.get(item) ?? [], feesOf) : 0n
+    billed.has(FEES) && !hasOwnFees(item) ? sumBy(metered.get(item) ?? [], feesOf) : 0n
 
   return [...new Set([...billed.keys(), ...metered.keys()])].map((item) => {
     const pair = { day, item, lines: billed.get(item) ?? [], calls: metered.get(item) ?? [] }
     return {
       ...pair,
-      billed: sumOf(pair.lines, ({ amount }) => parseUsd(amount)),
+      billed: sumBy(pair.lines, ({ amount }) => parseUsd(amount)),
       metered:
         item === FEES
-          ? sumOf([...metered.keys()], feesApart)
-          : sumOf(pair.calls, ({ cost_usd }) => parseUsd(cost_usd)) - feesApart(item),
+          ? sumBy([...metered.keys()], feesApart)
+          : sumBy(pair.calls, ({ cost_usd }) => parseUsd(cost_usd)) - feesApart(item),
     }
   })
 }

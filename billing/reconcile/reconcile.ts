@@ -1,7 +1,6 @@
-import { formatUsd, parseUsd } from '../../pricing/money.ts'
+import { formatUsd, parseUsd, sumBy } from '../../pricing/money.ts'
 import type { PriceBook } from '../../pricing/types.ts'
 import type { QueryContext } from '../../queries/context.ts'
-import { sumOf } from '../../queries/explain/exact.ts'
 import { type PeriodRequest, resolvePeriod } from '../../queries/period.ts'
 import { sumCost } from '../../queries/sum-cost.ts'
 import { DAY_MS, dayOf, isoTime, type Range } from '../../schema/calendar.ts'
@@ -78,7 +77,7 @@ export async function reconcile(
     without_bill: [...metered].flatMap(([provider, rows]) =>
       provider === null || coverage.has(provider)
         ? []
-        : { provider, metered_usd: formatUsd(sumOf(rows, ({ cost_usd }) => parseUsd(cost_usd))) },
+        : { provider, metered_usd: formatUsd(sumBy(rows, ({ cost_usd }) => parseUsd(cost_usd))) },
     ),
   }
 }
@@ -131,7 +130,7 @@ function explained(provider: string, pairs: Pair[], isCovered: (day: string) => 
 }
 
 function gapIn(pairs: readonly Pair[]): Gap {
-  const [billed, metered] = [sumOf(pairs, (pair) => pair.billed), sumOf(pairs, (pair) => pair.metered)]
+  const [billed, metered] = [sumBy(pairs, (pair) => pair.billed), sumBy(pairs, (pair) => pair.metered)]
   return {
     billed_usd: formatUsd(billed),
     metered_usd: formatUsd(metered),

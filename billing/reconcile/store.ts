@@ -1,8 +1,8 @@
 import { type Kysely, sql } from 'kysely'
 import { UserError } from '../../config/errors.ts'
+import { insertRows } from '../../schema/insert.ts'
 import type { Database } from '../../schema/kysely.ts'
 import type { Usd } from '../../schema/measures.ts'
-import { TsvWriter } from '../../schema/tsv.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import type { ChargeKind } from './formats/format.ts'
 
@@ -41,7 +41,7 @@ export interface BilledSum {
   output: number
 }
 
-export const LINE_COLUMNS = [
+const LINE_COLUMNS = [
   'load',
   'day',
   'provider',
@@ -80,14 +80,7 @@ export async function writeBill({ db, engine }: Warehouse, bill: Bill, removed =
     .selectFrom('bills')
     .select(sql<number>`max(version)`.as('last'))
     .executeTakeFirstOrThrow()
-  const row = new TsvWriter()
-  row
-    .text(bill.id)
-    .integer(last + 1)
-    .flag(removed)
-    .text(JSON.stringify(bill))
-    .endRow()
-  await engine.insertTsv('bills', ['id', 'version', 'removed', 'summary'], row.finish())
+  await insertRows(engine, 'bills', [{ id: bill.id, version: last + 1, removed, summary: JSON.stringify(bill) }])
 }
 
 export async function deleteLines(db: Database, load: number): Promise<void> {

@@ -1,6 +1,7 @@
+import { sumOf } from '../../pricing/money.ts'
 import { COUNT_MEASURES } from '../../schema/measures.ts'
 import type { Part } from './basis.ts'
-import { LargestRemainder, roundShares, sumOf } from './rounding.ts'
+import { LargestRemainder, roundShares } from './rounding.ts'
 import type { Spool } from './spool.ts'
 import { addAmounts, addSums, type ExactLine, noSums, type Sums } from './sums.ts'
 import { AT_COST, type Terms } from './terms.ts'

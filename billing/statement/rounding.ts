@@ -19,10 +19,6 @@ export function scaled(decimal: string, places: number): bigint {
   return BigInt(whole + fraction.padEnd(places, '0'))
 }
 
-export function sumOf(amounts: readonly bigint[]): bigint {
-  return amounts.reduce((sum, amount) => sum + amount, 0n)
-}
-
 /** To whole `unit`s, a half away from zero, as spreadsheets do. */
 export function roundHalfUp(exact: bigint, unit: bigint): bigint {
   return (2n * exact + (exact < 0n ? -unit : unit)) / (2n * unit)

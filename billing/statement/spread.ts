@@ -1,5 +1,4 @@
-import { allocate } from '../../pricing/money.ts'
-import { sumOf } from './rounding.ts'
+import { allocate, sumOf } from '../../pricing/money.ts'
 import { addToTenant, isNothing, noSums, type Sums } from './sums.ts'
 
 type ByTenant = ReadonlyMap<string, Sums>

@@ -1,6 +1,6 @@
+import { type Dimension, isTimeDimension, parseDimension } from '../../config/dimensions.ts'
 import { UserError } from '../../config/errors.ts'
 import { type Filter, parseFilters } from '../../queries/filters.ts'
-import { type Dimension, isTimeDimension, parseDimension } from '../../schema/dimensions.ts'
 
 export type Grouping = Dimension | 'cost_centre'
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
 import { parseResponse } from 'hono/client'
 import colors from 'picocolors'
-import { displayUsd } from '../../pricing/display.ts'
 import type { Finding, QualityReport } from '../../queries/quality/types.ts'
+import { displayUsd } from '../../text/money.ts'
 import { displayCount, displayPercent, displayPeriod, plural } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
 import {

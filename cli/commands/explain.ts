@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
 import { parseResponse } from 'hono/client'
 import colors from 'picocolors'
-import { displayUsd } from '../../pricing/display.ts'
 import { displayTiming } from '../../queries/explain/summary.ts'
 import { DRIVER_TITLES, type Explanation, type Mover, RANKED } from '../../queries/explain/types.ts'
+import { displayUsd } from '../../text/money.ts'
 import { displayChange, displayPeriod, UNATTRIBUTED } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
 import {

@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs'
 import { realpath, rename, rm, stat } from 'node:fs/promises'
 import { extname } from 'node:path'
 import { pipeline } from 'node:stream/promises'
-import { type Command, Option } from 'commander'
+import type { Command } from 'commander'
 import type { FormatName } from '../../billing/formats/index.ts'
 import { messageOf, UserError } from '../../config/errors.ts'
 import { withApi } from '../connect.ts'
@@ -19,8 +19,6 @@ interface Options extends PeriodOptions, WhereOptions {
 
 type Body = ReadableStream<Uint8Array>
 
-const FORMATS = ['csv', 'xlsx', 'focus', 'json', 'html'] as const satisfies FormatName[]
-
 export const exportCommand = withPeriod(
   command(
     'export',
@@ -36,10 +34,10 @@ export const exportCommand = withPeriod(
   .option('--tenant <name>', "one tenant's own statement, without our cost or markup")
   .addOption(whereOption())
   .option('--currency <code>', "the currency of an open period (default: the settings')")
-  .addOption(new Option('--format <format>', "(default: that of --out's extension, else csv)").choices(FORMATS))
+  .option('--format <format>', "csv, xlsx, focus, json or html (default: that of --out's extension, else csv)")
   .option('--out <file>', 'write to this file, whole or not at all')
   .action(async ({ out, format: chosen, ...request }: Options, self: Command) => {
-    const format = chosen ?? FORMATS.find((name) => extname(out ?? '').toLowerCase() === `.${name}`) ?? 'csv'
+    const format = chosen ?? (await formatOfName(out ?? ''))
     const toStdout = out === undefined || out === '-'
     if (toStdout && format === 'xlsx' && process.stdout.isTTY) {
       throw new UserError('A workbook cannot be shown in a terminal. Add --out statement.xlsx.')
@@ -52,6 +50,12 @@ export const exportCommand = withPeriod(
       if (notice) note(notice)
     })
   })
+
+async function formatOfName(file: string): Promise<FormatName> {
+  const { FORMATS } = await import('../../billing/formats/index.ts')
+  const extension = extname(file).slice(1).toLowerCase()
+  return Object.hasOwn(FORMATS, extension) ? (extension as FormatName) : 'csv'
+}
 
 async function show(body: Body): Promise<void> {
   const text = process.stdout.isTTY ? forTerminal(body) : body

@@ -85,7 +85,8 @@ async function loadAll(api: Client, sources: readonly Source[]): Promise<Outcome
   }
   try {
     const outcomes = await pLimit(FILES_AT_ONCE).map(sources, (source) => load(api, source, onRead))
-    await api.status.$get({ query: { wait: 'true' } })
+    // Not through the status, which a key for ingest may not read.
+    await api.import.$post({ query: { wait: 'true' } })
     return outcomes
   } finally {
     bar.stop()

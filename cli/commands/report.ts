@@ -1,10 +1,10 @@
 import type { Command } from 'commander'
 import { parseResponse } from 'hono/client'
 import colors from 'picocolors'
-import { displayMoney, displayUsd } from '../../pricing/display.ts'
+import { LABEL_DIMENSIONS, TIME_DIMENSIONS } from '../../config/dimensions.ts'
 import { divideRounded, formatUsd, parseUsd } from '../../pricing/money.ts'
 import type { CostReport, ReportRow } from '../../queries/cost.ts'
-import { LABEL_DIMENSIONS, TIME_DIMENSIONS } from '../../schema/dimensions.ts'
+import { displayMoney, displayUsd } from '../../text/money.ts'
 import {
   displayChange,
   displayCount,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { parseResponse } from 'hono/client'
-import { displayUsd } from '../../pricing/display.ts'
 import type { RunDetail, RunSpan } from '../../queries/runs/detail.ts'
+import { displayUsd } from '../../text/money.ts'
 import { displayArithmetic, displayCost, flatSpan, SPAN_FIELDS, TIME_PARTS } from '../../text/runs.ts'
 import { displayBytes, displayDuration, displayTime } from '../../text/units.ts'
 import { displayCount, displayPercent, displayShortCount, plural, UNATTRIBUTED } from '../../text/words.ts'

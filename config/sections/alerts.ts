@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { parseDimension } from '../../schema/dimensions.ts'
+import { parseDimension } from '../dimensions.ts'
 import { messageOf } from '../errors.ts'
 import { decimal, oneOrMany, percentage, text } from '../fields.ts'
 

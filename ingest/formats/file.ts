@@ -3,6 +3,7 @@ import { Batch, type SourceRecord, type Splitter } from './batch.ts'
 import { gunzip } from './gunzip.ts'
 import { JsonSplitter } from './json-splitter.ts'
 import { MIB, RECORD_QUOTA } from './limits.ts'
+import { isGzip, peek } from './peek.ts'
 import { Pieces } from './pieces.ts'
 import { ProtobufSplitter } from './protobuf-splitter.ts'
 import type { Decoded } from './raw-span.ts'
@@ -15,12 +16,12 @@ const WHOLE_DOCUMENT_BYTES = 4 * MIB
 export async function* readSpanFile(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Decoded> {
   const pieces = new Pieces()
   let damage: string | undefined
-  let content = await peek(bytes)
-  if (content.head[0] === 0x1f && content.head[1] === 0x8b) {
+  let content = await peek(bytes, HEAD_BYTES)
+  if (isGzip(content.head)) {
     const onDamage = (cause: string): void => {
       damage = cause
     }
-    content = await peek(gunzip(content.chunks, onDamage))
+    content = await peek(gunzip(content.chunks, onDamage), HEAD_BYTES)
   }
 
   for await (const records of splitStream(content.chunks, splitterFor(content.head))) {
@@ -69,24 +70,4 @@ async function* splitStream(
     wanted = Math.max(WINDOW_BYTES, 2 * size)
   }
   yield splitter.split(Buffer.concat(held.splice(0)), true)
-}
-
-/** The first bytes of a stream, and the whole stream again. */
-async function peek(source: AsyncIterable<Uint8Array>): Promise<{ head: Buffer; chunks: AsyncIterable<Uint8Array> }> {
-  const iterator = source[Symbol.asyncIterator]()
-  let head = Buffer.alloc(0)
-  while (head.length < HEAD_BYTES) {
-    const next = await iterator.next()
-    if (next.done) break
-    head = Buffer.concat([head, next.value])
-  }
-  async function* chunks(): AsyncIterable<Uint8Array> {
-    try {
-      yield head
-      yield* { [Symbol.asyncIterator]: () => iterator }
-    } finally {
-      await iterator.return?.()
-    }
-  }
-  return { head, chunks: chunks() }
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { type Expression, type SqlBool, sql } from 'kysely'
+import { insertRows } from '../../schema/insert.ts'
 import type { Database } from '../../schema/kysely.ts'
 import type { Tables } from '../../schema/tables.ts'
-import { TsvWriter } from '../../schema/tsv.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 
 /** One batch of the log that the worker has to settle, for the first time or as a replay. */
@@ -20,12 +20,11 @@ export function newTicket(batch: number, spans: number, replay: Ticket['replay']
 }
 
 export async function writeTickets({ engine }: Warehouse, tickets: readonly Ticket[], done: boolean): Promise<void> {
-  if (tickets.length === 0) return
-  const rows = new TsvWriter()
-  for (const { ticket, batch, spans, replay } of tickets) {
-    rows.text(ticket).integer(batch).integer(spans).integer(replay).flag(done).endRow()
-  }
-  await engine.insertTsv('batch_queue', ['ticket', 'batch', 'spans', 'replay', 'done'], rows.finish())
+  await insertRows(
+    engine,
+    'batch_queue',
+    tickets.map((ticket) => ({ ...ticket, done })),
+  )
 }
 
 function pending(db: Database) {

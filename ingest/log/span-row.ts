@@ -1,74 +1,107 @@
-import { sql } from 'kysely'
 import { LRUCache } from 'lru-cache'
 import type { UsageParts } from '../../pricing/usage.ts'
-import type { TsvWriter } from '../../schema/tsv.ts'
+import { count, countMap, flag, label, labelMap, text, usd, wide } from '../../schema/native/block.ts'
 import type { Pairs, Span, SpanKind } from '../span.ts'
+import { keyOf } from './keys.ts'
 
-/** A row of `span_log`, but for its batch and key. */
-interface SpanRow {
-  trace_id: string
-  span_id: string
-  parent_span_id: string
-  name: string
-  start_ms: number
-  duration_ms: number
-  failed: number
-  scope: string
-  kind: SpanKind
-  operation: string
-  agent: string
-  step: string
-  tool: string
-  response_model: string
-  request_model: string
-  provider: string
-  host: string
-  tier: string
-  response_id: string
-  has_usage: number
-  input_tokens: number
-  cache_read_tokens: number
-  cache_write_tokens: number
-  output_tokens: number
-  usage_parts: UsageParts
-  repeats: number
-  reported: string
-  finish_reason: string
-  first_token_ms: number
-  input_hash: number
-  input_bytes: number
-  output_bytes: number
-  detail_pairs: Pairs
-  attribute_pairs: Pairs
-  resource: string
+/** The columns of `span_log`, but for the batch. */
+export const SPAN_FIELDS = {
+  trace_key: wide((span: Span) => keyOf(span.traceId)),
+  trace_id: label((span: Span) => span.traceId),
+  span_id: text((span: Span) => span.spanId),
+  parent_span_id: text((span: Span) => span.parentId),
+  name: label((span: Span) => span.name),
+  start_ms: wide((span: Span) => span.startMs),
+  duration_ms: count((span: Span) => span.endMs - span.startMs),
+  failed: flag((span: Span) => Number(span.failed)),
+  scope: label((span: Span) => span.scope),
+  kind: label((span: Span) => span.kind),
+  operation: label((span: Span) => span.operation),
+  agent: label((span: Span) => span.agent),
+  step: label((span: Span) => span.step),
+  tool: label((span: Span) => span.tool),
+  response_model: label((span: Span) => span.responseModel),
+  request_model: label((span: Span) => span.requestModel),
+  provider: label((span: Span) => span.provider),
+  host: label((span: Span) => span.host),
+  tier: label((span: Span) => span.tier),
+  response_id: text((span: Span) => span.responseId),
+  has_usage: flag((span: Span) => Number(span.usage !== null)),
+  input_tokens: count((span: Span) => span.usage?.input ?? 0),
+  cache_read_tokens: count((span: Span) => span.usage?.cache_read ?? 0),
+  cache_write_tokens: count((span: Span) => span.usage?.cache_write ?? 0),
+  output_tokens: count((span: Span) => span.usage?.output ?? 0),
+  usage_parts: countMap((span: Span) => partPairs(span.usage?.parts)),
+  repeats: count((span: Span) => span.repeats),
+  reported_cost_usd: usd((span: Span) => span.reportedCost),
+  finish_reason: label((span: Span) => span.finishReason),
+  first_token_ms: count((span: Span) => span.firstTokenMs),
+  input_hash: count((span: Span) => span.inputHash),
+  input_bytes: count((span: Span) => span.inputBytes),
+  output_bytes: count((span: Span) => span.outputBytes),
+  details: labelMap((span: Span) => span.details),
+  attributes: labelMap((span: Span) => span.attributes),
+  resource: label((span: Span) => resourceText(span.resource)),
 }
 
-/** In the order of `writeSpanRow`. */
-export const SPAN_COLUMNS = `trace_id span_id parent_span_id name start_ms duration_ms failed scope kind operation
-  agent step tool response_model request_model provider host tier response_id
-  has_usage input_tokens cache_read_tokens cache_write_tokens output_tokens usage_parts repeats reported_picodollars
-  finish_reason first_token_ms input_hash input_bytes output_bytes details attributes resource`.split(/\s+/)
+/** Those columns, in memory or as ClickHouse returned them. */
+export type SpanColumns = {
+  [Name in keyof typeof SPAN_FIELDS]: { at(row: number): ReturnType<(typeof SPAN_FIELDS)[Name]['read']> }
+}
 
 const NO_PAIRS: Pairs = []
 const resourceTexts = new WeakMap<Pairs, string>()
 const resources = new LRUCache<string, Pairs>({ max: 10_000, memoMethod: (text) => JSON.parse(text) })
+let lastResource = { text: '[]', pairs: NO_PAIRS }
 
-export function writeSpanRow(row: TsvWriter, span: Span): void {
-  const { usage } = span
-  row.text(span.traceId).text(span.spanId).text(span.parentId).text(span.name)
-  row.integer(span.startMs).integer(span.endMs - span.startMs)
-  row.flag(span.failed).text(span.scope).text(span.kind).text(span.operation)
-  row.text(span.agent).text(span.step).text(span.tool)
-  row.text(span.responseModel).text(span.requestModel).text(span.provider).text(span.host)
-  row.text(span.tier).text(span.responseId)
-  row.flag(usage !== null).integer(usage?.input ?? 0)
-  row.integer(usage?.cache_read ?? 0).integer(usage?.cache_write ?? 0)
-  row.integer(usage?.output ?? 0).map(partPairs(usage?.parts))
-  row.integer(span.repeats).text(span.reportedCost === 0n ? '0' : String(span.reportedCost))
-  row.text(span.finishReason).integer(span.firstTokenMs)
-  row.integer(span.inputHash).integer(span.inputBytes).integer(span.outputBytes)
-  row.map(span.details).map(span.attributes).text(resourceText(span.resource))
-  row.endRow()
+export function spanAt(columns: SpanColumns, row: number): Span {
+  const startMs = columns.start_ms.at(row)
+  return {
+    traceId: columns.trace_id.at(row),
+    spanId: columns.span_id.at(row),
+    parentId: columns.parent_span_id.at(row),
+    name: columns.name.at(row),
+    startMs,
+    endMs: startMs + columns.duration_ms.at(row),
+    failed: columns.failed.at(row) === 1,
+    scope: columns.scope.at(row),
+    kind: columns.kind.at(row) as SpanKind,
+    operation: columns.operation.at(row),
+    agent: columns.agent.at(row),
+    step: columns.step.at(row),
+    tool: columns.tool.at(row),
+    responseModel: columns.response_model.at(row),
+    requestModel: columns.request_model.at(row),
+    provider: columns.provider.at(row),
+    host: columns.host.at(row),
+    tier: columns.tier.at(row),
+    responseId: columns.response_id.at(row),
+    usage:
+      columns.has_usage.at(row) === 0
+        ? null
+        : {
+            input: columns.input_tokens.at(row),
+            cache_read: columns.cache_read_tokens.at(row),
+            cache_write: columns.cache_write_tokens.at(row),
+            output: columns.output_tokens.at(row),
+            parts: partsOf(columns.usage_parts.at(row)),
+          },
+    repeats: columns.repeats.at(row),
+    reportedCost: columns.reported_cost_usd.at(row),
+    finishReason: columns.finish_reason.at(row),
+    firstTokenMs: columns.first_token_ms.at(row),
+    inputHash: columns.input_hash.at(row),
+    inputBytes: columns.input_bytes.at(row),
+    outputBytes: columns.output_bytes.at(row),
+    details: columns.details.at(row),
+    attributes: columns.attributes.at(row),
+    resource: resourceOf(columns.resource.at(row)),
+  }
+}
+
+/** All that the log keeps of a span, the same before it is stored and after it is read back. */
+export function spanText(span: Span): string {
+  return JSON.stringify(Object.values(SPAN_FIELDS).map(({ read }) => String(read(span))))
 }
 
 export function partPairs(parts: UsageParts | null | undefined): readonly (string | number)[] {
@@ -76,6 +109,13 @@ export function partPairs(parts: UsageParts | null | undefined): readonly (strin
   const pairs: (string | number)[] = []
   for (const part in parts) pairs.push(part, parts[part as keyof UsageParts] as number)
   return pairs
+}
+
+function partsOf(pairs: readonly (string | number)[]): UsageParts | null {
+  if (pairs.length === 0) return null
+  const parts: UsageParts = {}
+  for (let at = 0; at < pairs.length; at += 2) parts[pairs[at] as keyof UsageParts] = pairs[at + 1] as number
+  return parts
 }
 
 export function resourceText(resource: Pairs): string {
@@ -87,56 +127,7 @@ export function resourceText(resource: Pairs): string {
   return text
 }
 
-// Maps come back as arrays: a JSON object would reorder keys that look like numbers.
-const pairsOf = (column: string): string => `arrayFlatten(arrayMap((k, v) -> [k, v], ${column}.keys, ${column}.values))`
-
-export const SPAN_SELECTION = [
-  sql
-    .raw('* EXCEPT (batch, trace_key, reported_picodollars, details, attributes), toString(reported_picodollars)')
-    .as('reported'),
-  sql.raw(pairsOf('details')).as('detail_pairs'),
-  sql.raw(pairsOf('attributes')).as('attribute_pairs'),
-]
-
-export function readSpanRow(selected: unknown): Span {
-  const row = selected as SpanRow
-  const usage = {
-    input: row.input_tokens,
-    cache_read: row.cache_read_tokens,
-    cache_write: row.cache_write_tokens,
-    output: row.output_tokens,
-    parts: Object.keys(row.usage_parts).length > 0 ? row.usage_parts : null,
-  }
-  return {
-    traceId: row.trace_id,
-    spanId: row.span_id,
-    parentId: row.parent_span_id,
-    name: row.name,
-    startMs: row.start_ms,
-    endMs: row.start_ms + row.duration_ms,
-    failed: row.failed === 1,
-    scope: row.scope,
-    kind: row.kind,
-    operation: row.operation,
-    agent: row.agent,
-    step: row.step,
-    tool: row.tool,
-    responseModel: row.response_model,
-    requestModel: row.request_model,
-    provider: row.provider,
-    host: row.host,
-    tier: row.tier,
-    responseId: row.response_id,
-    usage: row.has_usage ? usage : null,
-    repeats: row.repeats,
-    reportedCost: BigInt(row.reported),
-    finishReason: row.finish_reason,
-    firstTokenMs: row.first_token_ms,
-    inputHash: row.input_hash,
-    inputBytes: row.input_bytes,
-    outputBytes: row.output_bytes,
-    details: row.detail_pairs,
-    attributes: row.attribute_pairs,
-    resource: resources.memo(row.resource),
-  }
+function resourceOf(text: string): Pairs {
+  if (text !== lastResource.text) lastResource = { text, pairs: resources.memo(text) }
+  return lastResource.pairs
 }

@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache'
+import { PATH_SEPARATOR } from '../../config/dimensions.ts'
 import type { Settings } from '../../config/settings.ts'
 import { resourceText } from '../log/span-row.ts'
 import type { Pairs, Span } from '../span.ts'
 import { LABEL_KEYS, type Label } from './label-keys.ts'
-import { type Labels, mergeTags, NO_LABELS, PATH_SEPARATOR, tagValue } from './labels.ts'
+import { copyLabels, type Labels, mergeTags, NO_LABELS, tagValue } from './labels.ts'
 import type { Step } from './step.ts'
 
 interface Meaning {
@@ -51,7 +52,8 @@ export class Labeller {
       const resource = this.#resourceLabels(span.resource)
       let base = resource
       if (parent === null) {
-        if (whenParentIsLost !== null && hasLostParent(step)) base = { ...resource, ...whenParentIsLost }
+        if (whenParentIsLost !== null && hasLostParent(step))
+          base = Object.assign(copyLabels(resource), whenParentIsLost)
       } else {
         const above = parent.span.resource === span.resource ? resource : this.#resourceLabels(parent.span.resource)
         base = above === resource ? parent.labels : crossService(parent.labels, above, resource)
@@ -80,7 +82,8 @@ export class Labeller {
 
   /** A copy of `base` under these attributes, whose `stated` has only the labels found among them. */
   #overlay(base: Labels, attributes: Pairs): Labels {
-    const labels = { ...base, stated: 0 }
+    const labels = copyLabels(base)
+    labels.stated = 0
     let tags: string[] | null = null
     for (let at = 0; at < attributes.length; at += 2) {
       const key = attributes[at] as string
@@ -108,7 +111,8 @@ export class Labeller {
     const text = resourceText(resource)
     let labels = this.#resources.get(text)
     if (labels === undefined) {
-      labels = { ...this.#overlay(NO_LABELS, resource), stated: 0 }
+      labels = this.#overlay(NO_LABELS, resource)
+      labels.stated = 0
       this.#resources.set(text, labels)
     }
     this.#lastResource = resource
@@ -132,7 +136,7 @@ function onlyValue(steps: readonly Step[], label: Label): string {
 
 /** Under a parent from another resource, what spans stated still holds, and the child's resource comes next. */
 function crossService(inherited: Labels, parentResource: Labels, resource: Labels): Labels {
-  const labels = { ...inherited }
+  const labels = copyLabels(inherited)
   for (const [index, label] of LABELS.entries()) {
     if (label === 'service' || !(inherited.stated & (1 << index))) labels[label] = resource[label] || inherited[label]
   }

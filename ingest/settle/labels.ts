@@ -1,3 +1,4 @@
+import { PATH_SEPARATOR } from '../../config/dimensions.ts'
 import type { Pairs } from '../span.ts'
 import type { Label } from './label-keys.ts'
 
@@ -35,7 +36,30 @@ export const NO_LABELS: Labels = {
   stated: 0,
 }
 
-export const PATH_SEPARATOR = ' > '
+/** Spelled out, because a spread with changes takes several times as long and this runs for most spans. */
+export function copyLabels(from: Labels): Labels {
+  return {
+    tenant: from.tenant,
+    business_type: from.business_type,
+    business_path: from.business_path,
+    run: from.run,
+    session: from.session,
+    user: from.user,
+    agent: from.agent,
+    agent_version: from.agent_version,
+    prompt_version: from.prompt_version,
+    step: from.step,
+    step_type: from.step_type,
+    step_index: from.step_index,
+    service: from.service,
+    environment: from.environment,
+    agents: from.agents,
+    libraryStep: from.libraryStep,
+    tool: from.tool,
+    tags: from.tags,
+    stated: from.stated,
+  }
+}
 
 /** Inherited tags would otherwise grow with the depth of a trace. */
 const MAX_TAGS = 64

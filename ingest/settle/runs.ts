@@ -1,4 +1,5 @@
-import { PATH_SEPARATOR } from './labels.ts'
+import { PATH_SEPARATOR } from '../../config/dimensions.ts'
+import { append } from '../multimap.ts'
 import { inTimeOrder, type Step } from './step.ts'
 import { stepNameOf } from './step-names.ts'
 
@@ -10,17 +11,26 @@ const MAX_ROUTE_STEPS = 12
 export type RunParts = Step[][]
 
 /** Gives a run's steps their route, and notes whether the run crosses days. */
-export function markRun(parts: RunParts, sprawling: boolean, dayOf: (epochMs: number) => string): void {
+export function markRun(parts: RunParts, sprawling: boolean, dayOf: (epochMs: number) => number): void {
   const apart = sprawling || parts.length > MAX_JOINED_TRACES
   for (const steps of apart || parts.length === 1 ? parts : [parts.flat()]) {
-    const route = routeOf(steps)
+    for (const own of byTenant(steps)) {
+      const route = routeOf(own)
+      for (const step of own) step.route = route
+    }
     const firstDay = dayOf((steps[0] as Step).span.startMs)
     const longRun = apart || steps.some((step) => dayOf(step.span.startMs) !== firstDay)
-    for (const step of steps) {
-      step.route = route
-      step.longRun = longRun
-    }
+    for (const step of steps) step.longRun = longRun
   }
+}
+
+/** Two tenants can use one run id, and a viewer of one must not read the other's step names. */
+function byTenant(steps: Step[]): Iterable<Step[]> {
+  const tenant = steps.find(({ labels }) => labels.tenant !== '')?.labels.tenant
+  if (steps.every(({ labels }) => labels.tenant === '' || labels.tenant === tenant)) return [steps]
+  const tenants = new Map<string, Step[]>()
+  for (const step of steps) append(tenants, step.labels.tenant, step)
+  return tenants.values()
 }
 
 function routeOf(steps: readonly Step[]): string {

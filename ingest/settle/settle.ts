@@ -12,7 +12,8 @@ import { markCalls } from './wrappers.ts'
 export interface SettleRules {
   labeller: Labeller
   book: PriceBook
-  dayOf: (epochMs: number) => string
+  /** An instant's day in the settings' time zone, counted from 1970. */
+  dayOf: (epochMs: number) => number
 }
 
 /** Settles what one trace can tell by itself. `spans` may come in any order, and with copies. */

@@ -56,7 +56,7 @@ export function inTimeOrder({ span: a }: Step, { span: b }: Step): number {
   )
 }
 
-function compareText(a: string, b: string): number {
+export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0
 }
 

@@ -1,15 +1,12 @@
-import { TsvWriter } from '../../schema/tsv.ts'
-import { writeSpanRow } from '../log/span-row.ts'
+import { spanText } from '../log/span-row.ts'
 import type { Span } from '../span.ts'
-import { compareRichness, inTimeOrder, Step } from './step.ts'
+import { compareRichness, compareText, inTimeOrder, Step } from './step.ts'
 
 export interface Tree {
   /** One step per span id, every parent before its children, and otherwise in time order. */
   steps: Step[]
   /** Copies that lost to another of the same span id. */
   superseded: Span[]
-  /** Some span's parent has not arrived. */
-  open: boolean
 }
 
 const ON_PATH = -1
@@ -27,29 +24,21 @@ export function buildTree(spans: readonly Span[]): Tree {
 
   const steps: Step[] = []
   const path: Step[] = []
-  let open = false
   for (const start of [...byId.values()].sort(inTimeOrder)) {
     for (let step: Step | null = start; step?.depth === 0; step = step.parent) {
       step.depth = ON_PATH
       path.push(step)
       const parent: Step | undefined = byId.get(step.span.parentId)
-      if (parent === undefined) open ||= step.span.parentId !== ''
-      else if (parent.depth !== ON_PATH) step.parent = parent
+      if (parent !== undefined && parent.depth !== ON_PATH) step.parent = parent
     }
     for (let step = path.pop(); step !== undefined; step = path.pop()) {
       step.depth = (step.parent?.depth ?? 0) + 1
       steps.push(step)
     }
   }
-  return { steps, superseded, open }
+  return { steps, superseded }
 }
 
 function compareCopies(a: Span, b: Span): number {
-  return a.endMs - b.endMs || compareRichness(a.usage, b.usage) || Buffer.compare(bytesOf(a), bytesOf(b))
-}
-
-function bytesOf(span: Span): Buffer {
-  const row = new TsvWriter(1024)
-  writeSpanRow(row, span)
-  return row.finish()
+  return a.endMs - b.endMs || compareRichness(a.usage, b.usage) || compareText(spanText(a), spanText(b))
 }

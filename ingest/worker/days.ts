@@ -1,9 +1,9 @@
 import { sql } from 'kysely'
 import { MINUTE_MS, rangeOfDay } from '../../schema/calendar.ts'
+import { insertRows } from '../../schema/insert.ts'
 import { instant } from '../../schema/kysely.ts'
 import { isHeld } from '../../schema/lease.ts'
 import type { DayState } from '../../schema/tables.ts'
-import { TsvWriter } from '../../schema/tsv.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { ROLLUPS } from './rollups.ts'
 import type { Versions } from './versions.ts'
@@ -91,9 +91,10 @@ export class Days {
     const { to } = rangeOfDay(days.at(-1) as string, this.#timezone)
     return async () => {
       const began = Date.now()
-      for (const rollup of ROLLUPS)
-        await rollup.write(this.#warehouse.db, { from, to, version, timezone: this.#timezone })
-      await this.#point(days, state, version)
+      const job = { from, to, version, timezone: this.#timezone, final: state === 'frozen' }
+      const grains: string[] = []
+      for (const rollup of ROLLUPS) grains.push(...((await rollup.write(this.#warehouse.db, job)) ?? []))
+      await this.#point(days, state, version, grains)
       if (days.length < dueCount) return
       await this.dropReplaced()
       this.#restUntil = Date.now() + Math.max(MIN_REST_MS, REST_FACTOR * (Date.now() - began))
@@ -120,17 +121,12 @@ export class Days {
     return due.filter((day, index) => index === 0 || overflow === undefined || day < overflow.date)
   }
 
-  async #point(days: readonly string[], state: DayState, version: number): Promise<void> {
-    const rows = new TsvWriter()
-    for (const day of days) {
+  async #point(days: readonly string[], state: DayState, version: number, grains: string[] = []): Promise<void> {
+    const rows = days.map((day) => {
       const { from, to } = rangeOfDay(day, this.#timezone)
-      rows.text(day).time(from).time(to).text(state).integer(version).endRow()
-    }
-    await this.#warehouse.engine.insertTsv(
-      'day_pointers',
-      ['day', 'starts_at', 'ends_at', 'state', 'version'],
-      rows.finish(),
-    )
+      return { day, starts_at: new Date(from), ends_at: new Date(to), state, version, grains: JSON.stringify(grains) }
+    })
+    await insertRows(this.#warehouse.engine, 'day_pointers', rows)
   }
 
   /** Drops the versions that no day has pointed at for `keepMs`. Call it when no rollup is under way. */

@@ -16,6 +16,10 @@ const COMMIT_TABLES = new Set(['batch_queue', 'state'])
 export function fenced({ engine }: Warehouse, lease: Lease): Warehouse {
   const guarded: Engine = {
     ...engine,
+    async insertBlock(table, block): Promise<void> {
+      await lease.check()
+      await engine.insertBlock(table, block)
+    },
     async insertTsv(table, columns, rows): Promise<void> {
       await (COMMIT_TABLES.has(table) ? lease.confirm() : lease.check())
       await engine.insertTsv(table, columns, rows)

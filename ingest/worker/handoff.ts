@@ -1,11 +1,11 @@
+import type { Batch } from '../log/batch.ts'
 import type { Ticket } from '../log/queue.ts'
-import type { Span } from '../span.ts'
 
-const MAX_SPANS = 80_000
+const MAX_SPANS = 200_000
 
 /** Spans that the receiver passes to a worker in the same process, which saves reading them back from the log. */
 export class Handoff {
-  readonly #byTicket = new Map<string, readonly Span[]>()
+  readonly #byTicket = new Map<string, Batch>()
   #size = 0
 
   /** Whether the worker is as far behind as it should get, once `coming` more spans are handed over. */
@@ -17,17 +17,17 @@ export class Handoff {
     return this.#size
   }
 
-  put({ ticket }: Ticket, spans: readonly Span[]): void {
+  put({ ticket }: Ticket, batch: Batch): void {
     if (this.isFull(0)) return
-    this.#byTicket.set(ticket, spans)
-    this.#size += spans.length
+    this.#byTicket.set(ticket, batch)
+    this.#size += batch.size
   }
 
-  take({ ticket }: Ticket): readonly Span[] | undefined {
-    const spans = this.#byTicket.get(ticket)
+  take({ ticket }: Ticket): Batch | undefined {
+    const batch = this.#byTicket.get(ticket)
     this.#byTicket.delete(ticket)
-    this.#size -= spans?.length ?? 0
-    return spans
+    this.#size -= batch?.size ?? 0
+    return batch
   }
 
   /** For a worker that stops settling: its batches may be settled elsewhere, and would then never be taken. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import type { Ticket } from '../log/queue.ts'
-import type { Span } from '../span.ts'
+import type { IndexNotes } from './index-notes.ts'
 
 const HUGE_SPANS = 5_000
 /** Huge traces get at most a fifth of the worker's time. */
@@ -29,22 +29,18 @@ export class HugeTraces {
     return this.#tickets.has(ticket.ticket)
   }
 
-  /** Takes the huge traces out of a round. Returns their keys, and the tickets that the round still completes. */
-  putOff(
-    tickets: readonly Ticket[],
-    arrivals: Map<number, Span[]>,
-    places: Map<number, number[]>,
-  ): { keys: number[]; completes: Ticket[] } {
-    const keys = [...this.#known.keys()].filter((key) => arrivals.delete(key))
-    const batches = new Set(keys.flatMap((key) => places.get(key) ?? []))
-    for (const key of keys) this.#keys.add(key)
+  /** Takes the huge traces out of a round's keys, and returns the tickets that it still completes. */
+  putOff(tickets: readonly Ticket[], keys: Set<number>, notes: IndexNotes): Ticket[] {
+    const huge = [...this.#known.keys()].filter((key) => keys.delete(key))
+    const batches = new Set(huge.flatMap((key) => notes.of(key).map(({ target }) => target)))
+    for (const key of huge) this.#keys.add(key)
     for (const ticket of tickets) if (batches.has(ticket.batch)) this.#tickets.set(ticket.ticket, ticket)
-    return { keys, completes: tickets.filter((ticket) => !this.holds(ticket)) }
+    return tickets.filter((ticket) => !this.holds(ticket))
   }
 
   /** Adds what was put off to a round, and returns the tickets that it then completes. */
-  resume(tickets: readonly Ticket[], arrivals: Map<number, Span[]>): Ticket[] {
-    for (const key of this.#keys) if (!arrivals.has(key)) arrivals.set(key, [])
+  resume(tickets: readonly Ticket[], keys: Set<number>): Ticket[] {
+    for (const key of this.#keys) keys.add(key)
     const completes = [...tickets, ...this.#tickets.values()]
     this.#keys.clear()
     this.#tickets.clear()

@@ -1,27 +1,11 @@
 import { type SqlBool, sql } from 'kysely'
 import { MINUTE_MS } from '../../schema/calendar.ts'
 import { type Database, instant } from '../../schema/kysely.ts'
-import { keyOf, responseHashOf } from '../log/keys.ts'
+import { responseHashOf } from '../log/keys.ts'
 import { append } from '../multimap.ts'
-import { overlap, responseIdOf, STRAY_WINDOW_MS } from '../settle/duplicates.ts'
+import { overlap, responseIdOf } from '../settle/duplicates.ts'
 import type { Step } from '../settle/step.ts'
-
-/** The index key under which the worker notes that a minute has a stray call. */
-export function strayKeyOf(minute: number): number {
-  return keyOf(`stray ${minute}`)
-}
-
-export function minuteOf(step: Step): number {
-  return Math.floor(step.span.startMs / MINUTE_MS)
-}
-
-/** The minutes in which a copy of a call from these minutes could start. */
-export function around(minutes: Iterable<number>): Set<number> {
-  const reach = Math.ceil(STRAY_WINDOW_MS / MINUTE_MS)
-  const near = new Set<number>()
-  for (const minute of minutes) for (let offset = -reach; offset <= reach; offset++) near.add(minute + offset)
-  return near
-}
+import { around, minuteOf } from './strays.ts'
 
 /**
  * The settled traces that may hold a copy of one of these calls. It errs towards too many, and reads

@@ -1,31 +1,37 @@
 import { LRUCache } from 'lru-cache'
 import type { Price } from '../../pricing/types.ts'
-import { dayFinder } from '../../schema/calendar.ts'
-import { TsvWriter } from '../../schema/tsv.ts'
+import { dayCounter } from '../../schema/calendar.ts'
+import { Block, text } from '../../schema/native/block.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
-import { keyOf } from '../log/keys.ts'
+import type { Batch } from '../log/batch.ts'
 import { type Ticket, writeTickets } from '../log/queue.ts'
 import { readBatches } from '../log/read-log.ts'
 import { append } from '../multimap.ts'
 import type { Rules } from '../rules.ts'
 import { Labeller } from '../settle/labeller.ts'
 import type { SettleRules } from '../settle/settle.ts'
-import type { Span } from '../span.ts'
-import { Breather } from './breathe.ts'
 import type { Days } from './days.ts'
-import { Group } from './group.ts'
 import { HugeTraces } from './huge-traces.ts'
+import { IndexNotes } from './index-notes.ts'
+import { tracesWithCopies } from './neighbours.ts'
+import { type Round, settleAlone, settleEntangled } from './round.ts'
 import { StepRows } from './step-rows.ts'
 import { TraceIndex } from './trace-index.ts'
+import { Traces } from './traces.ts'
 import type { Versions } from './versions.ts'
 
-/** A ticket, with its spans when this process received them. */
+/** A ticket, with its batch when this process received it. */
 export interface Work {
   ticket: Ticket
-  spans: readonly Span[] | undefined
+  batch: Batch | undefined
 }
 
-const REMEMBERED_SPANS = 50_000
+/** The rest of a trace nearly always follows within seconds. */
+const REMEMBERED_SPANS = 150_000
+/** A batch takes this much room, in spans, however few it has. */
+const BATCH_OVERHEAD = 200
+
+const PRICE_FIELDS = { id: text((price: Price) => price.id), card: text((price: Price) => JSON.stringify(price)) }
 
 /** Settles rounds under one set of rules. Its memory is only a cache, and is thrown away after any failure. */
 export class Settler {
@@ -35,9 +41,10 @@ export class Settler {
   readonly #versions: Versions
   readonly #days: Days
   readonly #index: TraceIndex
-  readonly #openTraces = new LRUCache<number, Span[]>({
+  /** By id. Two receivers can give the same id to a batch each. */
+  readonly #recent = new LRUCache<number, Batch[]>({
     maxSize: REMEMBERED_SPANS,
-    sizeCalculation: (spans) => spans.length,
+    sizeCalculation: (batches) => batches.reduce((total, batch) => total + batch.size + BATCH_OVERHEAD, 0),
   })
   readonly #storedPrices = new WeakSet<Price>()
   #settleRules: SettleRules | undefined
@@ -50,35 +57,46 @@ export class Settler {
     this.#index = new TraceIndex(warehouse)
   }
 
-  /**
-   * Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark.
-   */
+  /** Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark. */
   async round(work: readonly Work[], withHugeTraces: boolean): Promise<void> {
     const began = Date.now()
+    const { db } = this.#warehouse
     const rules = await this.#loadSettleRules()
-    const { arrivals, places, wholeBatches } = await this.#collect(work)
-    const taken = work.map(({ ticket }) => ticket)
-    const { keys, completes: tickets } = withHugeTraces
-      ? { keys: [], completes: this.huge.resume(taken, arrivals) }
-      : this.huge.putOff(taken, arrivals, places)
-    for (const key of keys) this.#openTraces.delete(key)
+    const notes = new IndexNotes(this.#index)
+    const inMemory = new Map(this.#recent.entries())
+    const batches = await this.#batchesOf(work, inMemory)
+    const keys = new Set<number>()
+    const minutes = new Set<number>()
+    for (const batch of batches) {
+      for (const key of batch.traceKeys()) keys.add(key)
+      batch.noteMinutes(minutes)
+    }
+    await notes.lookUp(keys)
+    for (const batch of batches) for (const key of batch.traceKeys()) notes.note(key, 'batch', batch.id)
 
-    const group = new Group({ db: this.#warehouse.db, index: this.#index, openTraces: this.#openTraces, rules })
-    await group.settle(arrivals, wholeBatches)
-    await group.indexPlaces(places)
-    const [rows] = await Promise.all([
-      this.#encode(
-        group,
-        rules,
-        [...taken, ...tickets].some((ticket) => ticket.replay === 1),
-      ),
-      this.#index.store(group.newEntries),
-    ])
-    await Promise.all([this.#days.markStale(rows.days), this.#storePrices(rows.prices)])
-    await rows.insert(this.#warehouse)
-    await this.#index.store(group.sprawlingEntries)
-    await writeTickets(this.#warehouse, tickets, true)
-    this.huge.noteRound(group.sizes, Date.now() - began)
+    const taken = work.map(({ ticket }) => ticket)
+    const completed = withHugeTraces ? this.huge.resume(taken, keys) : this.huge.putOff(taken, keys, notes)
+    const rows = new StepRows(rules, {
+      agents: this.#rules.settings.agents,
+      replay: [...taken, ...completed].some((ticket) => ticket.replay === 1),
+      expectedRows: batches.reduce((total, batch) => total + batch.size, 0),
+    })
+    const round: Round = { notes, traces: new Traces(db, notes, inMemory, rules), rules, rows }
+
+    rows.version = await this.#versions.next()
+    const entangled = await settleAlone(round, keys, minutes)
+    // A trace that is settled a second time must replace its first rows.
+    rows.version = await this.#versions.next()
+    const sprawling = await settleEntangled(round, entangled, async (calls) => {
+      await this.#write(round)
+      return tracesWithCopies(db, calls)
+    })
+    await this.#write(round)
+    // Only now: from here on, the earlier traces of these runs are no longer settled again.
+    for (const run of sprawling) notes.note(run, 'sprawling', 0)
+    await notes.store()
+    await writeTickets(this.#warehouse, completed, true)
+    this.huge.noteRound(round.traces.sizes, Date.now() - began)
   }
 
   close(): Promise<void> {
@@ -90,47 +108,34 @@ export class Settler {
     this.#settleRules ??= {
       labeller: new Labeller(labels),
       book: await this.#rules.priceBook(),
-      dayOf: dayFinder(timezone),
+      dayOf: dayCounter(timezone),
     }
     return this.#settleRules
   }
 
-  async #collect(
-    work: readonly Work[],
-  ): Promise<{ arrivals: Map<number, Span[]>; places: Map<number, number[]>; wholeBatches: Set<number> }> {
-    const arrivals = new Map<number, Span[]>()
-    const places = new Map<number, number[]>()
-    const add = (batch: number, span: Span): void => {
-      const key = keyOf(span.traceId)
-      append(arrivals, key, span)
-      if (places.get(key)?.at(-1) !== batch) append(places, key, batch)
+  async #batchesOf(work: readonly Work[], inMemory: Map<number, Batch[]>): Promise<Batch[]> {
+    const unseen = new Set(work.filter(({ batch }) => batch === undefined).map(({ ticket }) => ticket.batch))
+    // What the log has under an id includes all that is remembered of it.
+    for (const id of unseen) inMemory.delete(id)
+    const batches = [
+      ...work.flatMap(({ batch }) => batch ?? []),
+      ...(await readBatches(this.#warehouse.db, [...unseen])),
+    ]
+    for (const batch of batches) {
+      append(inMemory, batch.id, batch)
+      this.#recent.set(batch.id, [...(inMemory.get(batch.id) as Batch[])])
     }
-    for (const { ticket, spans = [] } of work) for (const span of spans) add(ticket.batch, span)
-    const wholeBatches = new Set(work.filter(({ spans }) => spans === undefined).map(({ ticket }) => ticket.batch))
-    await readBatches(this.#warehouse.db, [...wholeBatches], add)
-    return { arrivals, places, wholeBatches }
+    return batches
   }
 
-  async #encode({ trees }: Group, rules: SettleRules, replay: boolean): Promise<StepRows> {
-    const count = trees.reduce((total, { steps }) => total + steps.length, 0)
-    const rows = new StepRows(rules, this.#rules.settings.agents, await this.#versions.next(), count)
-    const breather = new Breather()
-    for (const tree of trees) {
-      rows.addSuperseded(tree)
-      for (const step of tree.steps) {
-        rows.addStep(step, replay)
-        if (breather.due(1)) await breather.breathe()
-      }
-    }
-    return rows
+  async #write({ notes, rows }: Round): Promise<void> {
+    await Promise.all([notes.store(), this.#days.markStale(rows.days()), this.#storePrices(rows.prices)])
+    await rows.flush(this.#warehouse)
   }
 
   async #storePrices(prices: Set<Price>): Promise<void> {
     const unseen = [...prices].filter((price) => !this.#storedPrices.has(price))
-    if (unseen.length === 0) return
-    const rows = new TsvWriter()
-    for (const price of unseen) rows.text(price.id).text(JSON.stringify(price)).endRow()
-    await this.#warehouse.engine.insertTsv('price_cards', ['id', 'card'], rows.finish())
+    await this.#warehouse.engine.insertBlock('price_cards', new Block<Price>(PRICE_FIELDS, unseen.length).add(unseen))
     for (const price of unseen) this.#storedPrices.add(price)
   }
 }

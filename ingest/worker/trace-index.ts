@@ -1,14 +1,20 @@
 import { type SqlBool, sql } from 'kysely'
 import { LRUCache } from 'lru-cache'
 import { log } from '../../config/log.ts'
+import { Block, type Fields, label, wide } from '../../schema/native/block.ts'
 import type { Tables } from '../../schema/tables.ts'
-import { TsvWriter } from '../../schema/tsv.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { KeyFilter } from './key-filter.ts'
 
 export type IndexEntry = Tables['trace_index']
 
-const RECENT_KEYS = 60_000
+const ENTRY_FIELDS: Fields<IndexEntry> = {
+  key: wide((entry) => entry.key),
+  relation: label((entry) => entry.relation),
+  target: wide((entry) => entry.target),
+}
+
+const RECENT_KEYS = 50_000
 const KEYS_PER_QUERY = 20_000
 /** Below this many keys at once, asking ClickHouse is quicker than loading the filter. */
 const FILTER_WORTH_KEYS = 256
@@ -30,14 +36,17 @@ export class TraceIndex {
     this.#warehouse = warehouse
   }
 
-  /** The entries of each key, an empty list included. */
-  async lookup(keys: Iterable<number>): Promise<Map<number, IndexEntry[]>> {
-    const found = new Map<number, IndexEntry[]>()
+  /** Adds to `found` the entries of each key that it lacks, an empty list included. */
+  async lookup(keys: Iterable<number>, found: Map<number, IndexEntry[]>): Promise<void> {
     const unknown: number[] = []
     for (const key of keys) {
-      const recent = this.#recent.get(key)
-      found.set(key, recent ?? [])
-      if (recent === undefined && (this.#filter?.mayHave(key) ?? true)) unknown.push(key)
+      if (found.has(key)) continue
+      const isNew = this.#filter !== null && !this.#filter.mayHave(key)
+      const recent = isNew ? undefined : this.#recent.get(key)
+      const entries = recent ?? []
+      found.set(key, entries)
+      if (recent === undefined) this.#recent.set(key, entries)
+      if (recent === undefined && !isNew) unknown.push(key)
     }
     if (this.#filter === null ? unknown.length > FILTER_WORTH_KEYS : this.#filter.outgrown) await this.#renewFilter()
 
@@ -50,20 +59,18 @@ export class TraceIndex {
         .execute()
       for (const entry of entries) found.get(entry.key)?.push(entry)
     }
-    for (const [key, entries] of found) this.#recent.set(key, entries)
-    return found
   }
 
   /** Stores entries that the caller has already put in the lists that `lookup` gave it. */
   async store(entries: readonly IndexEntry[]): Promise<void> {
-    if (entries.length === 0) return
-    const rows = new TsvWriter(entries.length * 48)
-    for (const { key, relation, target } of entries) {
-      rows.integer(key).text(relation).integer(target).endRow()
+    for (const { key } of entries) {
       this.#filter?.add(key)
       this.#nextFilter?.add(key)
     }
-    await this.#warehouse.engine.insertTsv('trace_index', ['key', 'relation', 'target'], rows.finish())
+    await this.#warehouse.engine.insertBlock(
+      'trace_index',
+      new Block<IndexEntry>(ENTRY_FIELDS, entries.length).add(entries),
+    )
   }
 
   async close(): Promise<void> {

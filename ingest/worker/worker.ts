@@ -12,7 +12,7 @@ import type { Intake } from './retention.ts'
 import { Suspects } from './suspects.ts'
 import { Term } from './term.ts'
 
-const ROUND_SPANS = 40_000
+const ROUND_SPANS = 80_000
 const ROUND_TICKETS = 1_000
 /** A round costs several synced inserts however small it is, so light traffic is gathered for this long. */
 const ROUND_INTERVAL_MS = 300
@@ -138,7 +138,7 @@ export class Worker {
   }
 
   async #round(term: Term, tickets: readonly Ticket[], withHugeTraces: boolean): Promise<void> {
-    const work = tickets.map((ticket) => ({ ticket, spans: this.handoff.take(ticket) }))
+    const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
     this.#events.emit('progress')
     try {
       await term.settler.round(work, withHugeTraces)

@@ -1,6 +1,6 @@
-import { parseUsd } from '../../pricing/money.ts'
+import { abs, parseUsd, sumBy } from '../../pricing/money.ts'
 import type { Price } from '../../pricing/types.ts'
-import { cancelled, fine, largest, ONE, scaled, size, sumOf, whole } from './exact.ts'
+import { cancelled, fine, largest, ONE, scaled, whole } from './exact.ts'
 import { type Line, only, type Pair, pairBy, totals } from './lines.ts'
 import { bridgeTokens } from './token-bridge.ts'
 import { DRIVERS, type Driver } from './types.ts'
@@ -78,11 +78,11 @@ function bridgeFees(lines: Pair<Line[]>, expected: bigint, actual: bigint, bridg
     only(lines, ({ fees }) => fees > 0n),
     (line) => line.variant,
   ).values()) {
-    const fees = sumOf(after, (line) => line.fees)
+    const fees = sumBy(after, (line) => line.fees)
     const unit = FEES.find((fee) => new Set([...before, ...after].map((line) => rateOf(line, fee))).size > 1)
     const rateFor = (line: Line): bigint => (unit ? rateOf(line, unit) : 0n)
-    const uses = (some: Line[]): bigint => sumOf(some, (line) => scaled(line.fees, ONE, rateFor(line)))
-    const paid = sumOf(before, (line) => line.fees)
+    const uses = (some: Line[]): bigint => sumBy(some, (line) => scaled(line.fees, ONE, rateFor(line)))
+    const paid = sumBy(before, (line) => line.fees)
     atOldRates += uses(before) === 0n ? fees : scaled(paid, uses(after), uses(before))
   }
   bridge.other += atOldRates - expected
@@ -98,9 +98,9 @@ function rateOf({ card, toolCard }: Line, fee: keyof Price['rates']): bigint {
 /** To whole picodollars. The largest driver takes the few that rounding leaves over. */
 function rounded(bridge: Bridge, change: bigint): Bridge {
   for (const driver of DRIVERS) bridge[driver] = whole(bridge[driver])
-  const main = largest(DRIVERS, (driver) => size(bridge[driver])) as Driver
-  const left = change - sumOf(DRIVERS, (driver) => bridge[driver])
-  if (size(left) > DRIVERS.length) throw new Error(`The drivers miss the change by ${left} picodollars`)
+  const main = largest(DRIVERS, (driver) => abs(bridge[driver])) as Driver
+  const left = change - sumBy(DRIVERS, (driver) => bridge[driver])
+  if (abs(left) > DRIVERS.length) throw new Error(`The drivers miss the change by ${left} picodollars`)
   bridge[main] += left
   return bridge
 }

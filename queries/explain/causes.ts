@@ -1,8 +1,9 @@
+import { abs } from '../../pricing/money.ts'
 import { STANDARD_TIER } from '../../pricing/tiers.ts'
 import { displayCount, displayPercent } from '../../text/words.ts'
 import type { Bridge } from './bridge.ts'
 import type { Volume } from './daily-costs.ts'
-import { fine, largest, ONE, scaled, size, whole } from './exact.ts'
+import { fine, largest, ONE, scaled, whole } from './exact.ts'
 import { type Line, only, type Pair, pairBy, promptOf, totals } from './lines.ts'
 import { DRIVERS, type Driver } from './types.ts'
 
@@ -23,10 +24,10 @@ export function causeOf(path: PathChange, around: Pair<Partial<Volume>[]> | unde
   const { bridge } = path
   const change = DRIVERS.reduce((sum, driver) => sum + bridge[driver], 0n)
   const [main, second] = DRIVERS.filter((driver) => bridge[driver] * change > 0n).sort((a, b) =>
-    Number(size(bridge[b]) - size(bridge[a])),
+    Number(abs(bridge[b]) - abs(bridge[a])),
   )
   if (main === undefined) return ''
-  const named = second && 2n * size(bridge[second]) >= size(bridge[main]) ? [main, second] : [main]
+  const named = second && 2n * abs(bridge[second]) >= abs(bridge[main]) ? [main, second] : [main]
   const [before, after] = (['before', 'after'] as const).map((side) =>
     summed(
       around?.before.length && around.after.length

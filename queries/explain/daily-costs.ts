@@ -1,6 +1,6 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
+import type { Dimension } from '../../config/dimensions.ts'
 import type { Range } from '../../schema/calendar.ts'
-import type { Dimension } from '../../schema/dimensions.ts'
 import { dimensionSql } from '../filters.ts'
 import { LINE_LABELS } from './lines.ts'
 import type { Move } from './movers.ts'

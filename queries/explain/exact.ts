@@ -1,4 +1,4 @@
-import { divideRounded } from '../../pricing/money.ts'
+import { abs, divideRounded } from '../../pricing/money.ts'
 
 /** Counts and picodollars are held with 18 more places, so that a chain of ratios loses nothing that would show. */
 export const ONE = 10n ** 18n
@@ -16,20 +16,10 @@ export function scaled(amount: bigint, after: bigint, before: bigint): bigint {
   return before === 0n ? 0n : (amount * after) / before
 }
 
-export function sumOf<Item>(items: Iterable<Item>, amountOf: (item: Item) => bigint): bigint {
-  let sum = 0n
-  for (const item of items) sum += amountOf(item)
-  return sum
-}
-
-export function size(amount: bigint): bigint {
-  return amount < 0n ? -amount : amount
-}
-
 /** The part of `amount` that `other` cancels: zero unless their signs differ. */
 export function cancelled(amount: bigint, other: bigint): bigint {
   if (amount < 0n === other < 0n) return 0n
-  return size(amount) <= size(other) ? amount : -other
+  return abs(amount) <= abs(other) ? amount : -other
 }
 
 export function largest<Item>(items: Iterable<Item>, amountOf: (item: Item) => bigint): Item | undefined {

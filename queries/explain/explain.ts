@@ -1,6 +1,6 @@
-import { formatUsd } from '../../pricing/money.ts'
+import { type Dimension, isTimeDimension } from '../../config/dimensions.ts'
+import { formatUsd, sumBy } from '../../pricing/money.ts'
 import { isoTime } from '../../schema/calendar.ts'
-import { type Dimension, isTimeDimension } from '../../schema/dimensions.ts'
 import type { QueryContext } from '../context.ts'
 import { dataDays } from '../data-days.ts'
 import { readDays } from '../days.ts'
@@ -8,7 +8,7 @@ import type { Filter } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { bridgePath } from './bridge.ts'
 import { causeOf, type PathChange } from './causes.ts'
-import { sumOf, whole } from './exact.ts'
+import { whole } from './exact.ts'
 import { type Line, type Pair, pairBy, readLines, totals } from './lines.ts'
 import { type Move, rankMoves } from './movers.ts'
 import { countRuns, type RunCounts, runsBehindPaths } from './run-counts.ts'
@@ -78,7 +78,7 @@ export async function explain(
     ...changeOf(cost),
     drivers: driversOf([...paths.values()]),
     movers: listed.map(present),
-    rest_change_usd: formatUsd(cost.after - cost.before - sumOf(listed, ({ before, after }) => after - before)),
+    rest_change_usd: formatUsd(cost.after - cost.before - sumBy(listed, ({ before, after }) => after - before)),
     rankings: Object.fromEntries(RANKED.map((each) => [each, movesOf(each, TOP).map(present)])) as Record<
       Ranked,
       Mover[]
@@ -106,5 +106,5 @@ function changeOf({ before, after }: Pair<bigint>): Change {
 }
 
 function driversOf(paths: PathChange[]): DriverChange[] {
-  return DRIVERS.map((driver) => ({ driver, change_usd: formatUsd(sumOf(paths, ({ bridge }) => bridge[driver])) }))
+  return DRIVERS.map((driver) => ({ driver, change_usd: formatUsd(sumBy(paths, ({ bridge }) => bridge[driver])) }))
 }

@@ -1,10 +1,10 @@
 import { sql } from 'kysely'
-import { allocate, parseUsd } from '../../pricing/money.ts'
+import { allocate, parseUsd, sumBy } from '../../pricing/money.ts'
 import type { Price } from '../../pricing/types.ts'
 import { TOKEN_CLASSES, type TokenClass } from '../../pricing/usage.ts'
 import { COST_PARTS, COUNT_MEASURES, type Sums } from '../../schema/measures.ts'
 import { readPriceCards } from '../prices.ts'
-import { fine, sumOf } from './exact.ts'
+import { fine } from './exact.ts'
 import { COST, columnsOf, type Source, sumsOf } from './source.ts'
 
 export const LINE_LABELS = ['business_type', 'business_path', 'agent', 'step', 'model', 'provider'] as const
@@ -98,5 +98,5 @@ export function pairBy<Key>(lines: Pair<Line[]>, keyOf: (line: Line) => Key): Ma
 }
 
 export function totals(lines: Pair<Line[]>, amountOf: (line: Line) => bigint): Pair<bigint> {
-  return { before: sumOf(lines.before, amountOf), after: sumOf(lines.after, amountOf) }
+  return { before: sumBy(lines.before, amountOf), after: sumBy(lines.after, amountOf) }
 }

@@ -1,11 +1,11 @@
 import { type SqlBool, sql } from 'kysely'
-import { parseUsd } from '../../pricing/money.ts'
+import { type Dimension, isTimeDimension, type TimeDimension } from '../../config/dimensions.ts'
+import { abs, parseUsd } from '../../pricing/money.ts'
 import { dayOf, instantOf, isoTime, startOf, wallClock } from '../../schema/calendar.ts'
-import { type Dimension, isTimeDimension, type TimeDimension } from '../../schema/dimensions.ts'
 import { dimensionSql } from '../filters.ts'
 import { parseInstant } from '../period.ts'
 import { sumCost } from '../sum-cost.ts'
-import { size, whole } from './exact.ts'
+import { whole } from './exact.ts'
 import { LINE_LABELS, type Line, type Pair, pairBy, totals } from './lines.ts'
 import { COST, type Source } from './source.ts'
 
@@ -37,7 +37,7 @@ export async function rankMoves(
   }
   return moves
     .filter(({ before, after }) => before !== after)
-    .sort((a, b) => Number(size(b.after - b.before) - size(a.after - a.before)) || (a.value < b.value ? -1 : 1))
+    .sort((a, b) => Number(abs(b.after - b.before) - abs(a.after - a.before)) || (a.value < b.value ? -1 : 1))
     .slice(0, limit)
 }
 

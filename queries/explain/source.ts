@@ -1,12 +1,12 @@
-import { type RawBuilder, type SqlBool, sql } from 'kysely'
+import { type RawBuilder, sql } from 'kysely'
 import type { Range } from '../../schema/calendar.ts'
-import { instant } from '../../schema/kysely.ts'
+import { instant, within } from '../../schema/kysely.ts'
 import { COST_PARTS } from '../../schema/measures.ts'
 import type { Selected } from '../../schema/sums.ts'
 import type { QueryContext } from '../context.ts'
 import type { CostSql } from '../cost-sql.ts'
-import type { Day } from '../days.ts'
-import { type Column, type Filter, filtersSql, rangesSql } from '../filters.ts'
+import { currentOn, type Day } from '../days.ts'
+import { type Column, type Filter, filtersSql } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { type Needs, type Plan, planSources } from '../plan.ts'
 
@@ -51,7 +51,7 @@ export class Source {
   }
 
   steps({ stepRanges }: Plan): CostSql[] {
-    return stepRanges.length === 0 ? [] : [this.#filtered('billed_steps').where(rangesSql(stepRanges))]
+    return stepRanges.length === 0 ? [] : [this.#filtered('billed_steps').where(within(stepRanges))]
   }
 
   rollup({ grains, rolled }: Plan): CostSql[] {
@@ -73,13 +73,6 @@ export class Source {
     const rows = this.context.db.selectFrom(`${table} as source`)
     return (rows as unknown as CostSql).where(filtersSql(this.where, this.period.timezone))
   }
-}
-
-/** The rows of a rollup, aliased `source`, that these days point at. */
-export function currentOn(days: readonly Day[]): RawBuilder<SqlBool> {
-  const versions = sql.join([...new Set(days.map(({ version }) => version))])
-  const pointers = sql.join(days.map(({ day, version }) => sql`(${day}, ${version})`))
-  return sql`source.version IN (${versions}) AND (source.day, source.version) IN (${pointers})`
 }
 
 export function columnsOf(names: readonly string[]): Selected[] {

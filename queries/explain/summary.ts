@@ -1,6 +1,6 @@
 import dayjs from 'dayjs'
-import { displayUsd } from '../../pricing/display.ts'
-import { isTimeDimension } from '../../schema/dimensions.ts'
+import { isTimeDimension } from '../../config/dimensions.ts'
+import { displayUsd } from '../../text/money.ts'
 import { displayCount, displayPercent, plural, UNATTRIBUTED } from '../../text/words.ts'
 import { type Change, DRIVER_TITLES, type Explanation, type Mover, type Timing } from './types.ts'
 

@@ -1,7 +1,7 @@
-import { parseUsd } from '../../pricing/money.ts'
+import { parseUsd, sumBy } from '../../pricing/money.ts'
 import { TOKEN_CLASSES, type TokenClass } from '../../pricing/usage.ts'
 import type { Bridge } from './bridge.ts'
-import { largest, scaled, sumOf } from './exact.ts'
+import { largest, scaled } from './exact.ts'
 import { type Line, type Pair, pairBy, totals } from './lines.ts'
 
 /** Prompts and output grow apart and cost differently, so each is bridged by itself. */
@@ -17,16 +17,16 @@ export function bridgeTokens(step: Pair<Line[]>, bridge: Bridge): void {
     const expected = scaled(costOf(step.before, part), calls.after, calls.before)
     const atOldMix = costAtOldMix(step, variants, part)
     bridge.tokens_per_call += atOldMix - expected
-    bridge.model_mix += sumOf(variants, (variant) => bridgeVariant(variant, step, part, bridge)) - atOldMix
+    bridge.model_mix += sumBy(variants, (variant) => bridgeVariant(variant, step, part, bridge)) - atOldMix
   }
 }
 
 function tokensOf(lines: Line[], part: Part): bigint {
-  return sumOf(lines, (line) => sumOf(part, (name) => line.tokens[name]))
+  return sumBy(lines, (line) => sumBy(part, (name) => line.tokens[name]))
 }
 
 function costOf(lines: Line[], part: Part): bigint {
-  return sumOf(lines, (line) => sumOf(part, (name) => line.costs[name]))
+  return sumBy(lines, (line) => sumBy(part, (name) => line.costs[name]))
 }
 
 /**
@@ -47,12 +47,12 @@ function costAtOldMix(step: Pair<Line[]>, variants: Pair<Line[]>[], part: Part):
           : scaled(tokensOf(variant.before, part), tokens.after, tokens.before)
       return { variant, gained: own.after > due, weight }
     })
-  const left = tokens.after - sumOf(shares, ({ gained, weight }) => (gained ? 0n : weight))
-  const ofGainers = sumOf(shares, ({ gained, weight }) => (gained ? weight : 0n))
+  const left = tokens.after - sumBy(shares, ({ gained, weight }) => (gained ? 0n : weight))
+  const ofGainers = sumBy(shares, ({ gained, weight }) => (gained ? weight : 0n))
   for (const share of shares) if (share.gained && left > 0n) share.weight = scaled(share.weight, left, ofGainers)
-  const allWeights = sumOf(shares, ({ weight }) => weight)
+  const allWeights = sumBy(shares, ({ weight }) => weight)
   if (allWeights === 0n) return valued(tokens.after, part, [step.before, step.after], step)
-  return sumOf(shares, ({ variant, weight }) =>
+  return sumBy(shares, ({ variant, weight }) =>
     valued(scaled(tokens.after, weight, allWeights), part, [variant.before, variant.after], variant),
   )
 }
@@ -85,7 +85,7 @@ function bridgeVariant(variant: Pair<Line[]>, step: Pair<Line[]>, part: Part, br
 function valued(tokens: bigint, part: Part, splits: Line[][], rated: Pair<Line[]>): bigint {
   const split = splits.find((lines) => tokensOf(lines, part) > 0n) ?? []
   const all = tokensOf(split, part)
-  return sumOf(part, (name) => atRate(scaled(tokens, tokensOf(split, [name]), all), name, rated))
+  return sumBy(part, (name) => atRate(scaled(tokens, tokensOf(split, [name]), all), name, rated))
 }
 
 /** At the earlier rate where there is one: what was paid, else what the rate card says. */

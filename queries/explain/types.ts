@@ -1,4 +1,4 @@
-import type { Dimension } from '../../schema/dimensions.ts'
+import type { Dimension } from '../../config/dimensions.ts'
 import type { Usd } from '../../schema/measures.ts'
 
 /** In the order in which they are applied. */

@@ -1,10 +1,10 @@
 import { sql } from 'kysely'
-import { displayUsd } from '../../pricing/display.ts'
 import { rangeOfDay } from '../../schema/calendar.ts'
+import { within } from '../../schema/kysely.ts'
 import { EXPECTED_LABELS, type ExpectedLabel, type QualityRow } from '../../schema/quality-rollup.ts'
+import { displayUsd } from '../../text/money.ts'
 import { displayPercent, plural } from '../../text/words.ts'
 import type { QueryContext } from '../context.ts'
-import { rangesSql } from '../filters.ts'
 import { codeFix, quoted, settingsFix } from './fixes.ts'
 import { countOf, groupsOf, shareOf, sightings, usdOf } from './rows.ts'
 import type { Finding, Fix } from './types.ts'
@@ -75,7 +75,7 @@ async function mappingFix({ db, settings }: QueryContext, label: ExpectedLabel, 
         .selectFrom('step_rows as source')
         .select(sql<string[]>`mapKeys(tags)`.as('keys'))
         .where('metered', '=', 1)
-        .where(rangesSql([rangeOfDay(sightings(own).last_day as string, settings.timezone)]))
+        .where(within([rangeOfDay(sightings(own).last_day as string, settings.timezone)]))
         .where('service', '=', own[0].service)
         .where('outcome', '=', 'billed')
         .where(label, '=', '')

@@ -1,5 +1,5 @@
-import { displayUsd } from '../../pricing/display.ts'
 import type { QualityRow } from '../../schema/quality-rollup.ts'
+import { displayUsd } from '../../text/money.ts'
 import { plural } from '../../text/words.ts'
 import { codeFix } from './fixes.ts'
 import { countOf, groupsOf, shareOf, sightings, usdOf } from './rows.ts'

@@ -1,11 +1,11 @@
 import { sql } from 'kysely'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
+import { within } from '../../schema/kysely.ts'
 import type { Usd } from '../../schema/measures.ts'
 import { QUALITY_KEYS, QUALITY_MEASURES, type QualityRow, qualityOfSteps } from '../../schema/quality-rollup.ts'
 import type { QueryContext } from '../context.ts'
-import { readDays } from '../days.ts'
-import { currentOn } from '../explain/source.ts'
-import { type Filter, filtersSql, rangesSql } from '../filters.ts'
+import { currentOn, readDays } from '../days.ts'
+import { type Filter, filtersSql } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { planSources } from '../plan.ts'
 import type { Finding } from './types.ts'
@@ -25,7 +25,7 @@ export async function readQuality(
   const question = { by: where.length > 0 ? (['run'] as const) : [], where, range: period, timezone: period.timezone }
   const { rolled, stepRanges } = planSources(question, await readDays(db, period), {})
   const parts = [
-    stepRanges.length > 0 && qualityOfSteps(db).where(rangesSql(stepRanges)).where(filtersSql(where, period.timezone)),
+    stepRanges.length > 0 && qualityOfSteps(db).where(within(stepRanges)).where(filtersSql(where, period.timezone)),
     rolled.length > 0 &&
       (db
         .withTables<{ quality_rollup: QualityRow }>()

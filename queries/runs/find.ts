@@ -1,10 +1,10 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
 import { UserError } from '../../config/errors.ts'
-import { MINUTE_MS, type Range } from '../../schema/calendar.ts'
+import { bucketOf, MINUTE_MS, type Range } from '../../schema/calendar.ts'
 import type { Database } from '../../schema/kysely.ts'
+import { within } from '../../schema/kysely.ts'
 import { from, named, rowsOf } from '../../schema/rows.ts'
-import { covering, within } from '../../schema/whole-runs.ts'
-import { bucketOf } from '../filters.ts'
+import { covering } from '../../schema/whole-runs.ts'
 
 export type IdKind = 'run' | 'trace' | 'session'
 

@@ -1,7 +1,8 @@
 import { type SqlBool, sql } from 'kysely'
 import type { Database } from '../../schema/kysely.ts'
+import { within } from '../../schema/kysely.ts'
 import { from, named, rowsOf } from '../../schema/rows.ts'
-import { covering, within } from '../../schema/whole-runs.ts'
+import { covering } from '../../schema/whole-runs.ts'
 
 /** Enough to find a run's steps. The key is 64 bits wide, so it travels as text. */
 export interface RunPlace {

@@ -1,9 +1,12 @@
+import { randomUUID } from 'node:crypto'
 import { statfsSync } from 'node:fs'
+import { open, unlink } from 'node:fs/promises'
+import { join } from 'node:path'
 import { type ClickHouseClient, createClient } from '@clickhouse/client'
 import { Session, type StreamChunk } from 'chdb'
 import { createChdbConnection } from 'chdb/connection'
 import { holdDirectory } from './data-directory.ts'
-import { CONNECTION_SETTINGS, type DiskSpace, type Engine, type QueryParameters } from './engine.ts'
+import { CONNECTION_SETTINGS, type DiskSpace, type Engine, type NativeBlock, type QueryParameters } from './engine.ts'
 import { Pool } from './pool.ts'
 
 interface Connection {
@@ -88,6 +91,22 @@ export async function openEmbedded(directory: string, database: string): Promise
     // The client would copy the rows through a string.
     async insertTsv(table: string, columns: readonly string[], values: Buffer): Promise<void> {
       await writers.use(({ native }) => native.rawInsert({ table, columns: [...columns], values, format: 'TSV' }))
+    },
+
+    // chdb takes only text formats from memory, so the rows go through a file that has no name. A path could
+    // be left behind by a crash, and would be read as a pattern.
+    async insertBlock(table: string, block: NativeBlock): Promise<void> {
+      if (block.rows === 0) return
+      const name = join(path, `${randomUUID()}.native`)
+      const file = await open(name, 'w+')
+      try {
+        await Promise.all([unlink(name), file.writev(block.encode(), 0)])
+        const insert = `INSERT INTO ${table} FROM INFILE '/dev/fd/${file.fd}' FORMAT Native`
+        const { rowsRead } = await writers.use(({ native }) => native.queryAsync(insert))
+        if (rowsRead < block.rows) throw new Error(`Only ${rowsRead} of ${block.rows} rows reached ${table}`)
+      } finally {
+        await file.close()
+      }
     },
 
     async diskSpace(): Promise<DiskSpace> {

@@ -5,6 +5,12 @@ export interface DiskSpace {
   totalBytes: number
 }
 
+/** Rows in ClickHouse's Native format. */
+export interface NativeBlock {
+  readonly rows: number
+  encode(): Uint8Array[]
+}
+
 /** All that differs between embedded ClickHouse and a server. */
 export interface Engine {
   /** Whether other processes can write to the same warehouse. */
@@ -19,6 +25,8 @@ export interface Engine {
   command(sql: string, parameters?: QueryParameters): Promise<void>
   /** Resolves once the rows are synced to disk. */
   insertTsv(table: string, columns: readonly string[], rows: Buffer): Promise<void>
+  /** Likewise, for many rows. */
+  insertBlock(table: string, block: NativeBlock): Promise<void>
   /** Of the disk that has the least left. */
   diskSpace(): Promise<DiskSpace>
   close(): Promise<void>
@@ -34,6 +42,8 @@ export const CONNECTION_SETTINGS = {
   output_format_json_quote_64bit_integers: 0,
   output_format_json_escape_forward_slashes: 0,
   async_insert: 0,
+  // An insert never repeats a key, and looking for repeats would double its cost.
+  optimize_on_insert: 0,
   max_partitions_per_insert_block: '0',
   max_query_size: '16777216',
   max_ast_elements: '1000000',

@@ -1,8 +1,9 @@
 import { Readable } from 'node:stream'
+import { finished } from 'node:stream/promises'
 import { type ClickHouseClient, ClickHouseLogLevel, type ClickHouseSettings, createClient } from '@clickhouse/client'
 import { UserError } from '../../config/errors.ts'
 import { clusterSettings, onCluster } from './cluster.ts'
-import { CONNECTION_SETTINGS, type DiskSpace, type Engine, type QueryParameters } from './engine.ts'
+import { CONNECTION_SETTINGS, type DiskSpace, type Engine, type NativeBlock, type QueryParameters } from './engine.ts'
 import type { ServerAddress } from './server-address.ts'
 import { explainFailure, isClickHouseError } from './server-errors.ts'
 
@@ -68,6 +69,21 @@ export async function openServer(address: ServerAddress, wantedCluster: string |
           abort_signal: AbortSignal.timeout(INSERT_TIMEOUT_MS),
         })
         .catch(fail)
+    },
+
+    async insertBlock(table: string, block: NativeBlock): Promise<void> {
+      if (block.rows === 0) return
+      try {
+        const { stream } = await client.exec({
+          query: `INSERT INTO ${table} FORMAT Native`,
+          values: Readable.from([Buffer.concat(block.encode())], { objectMode: false }),
+          clickhouse_settings: BUFFERED,
+          abort_signal: AbortSignal.timeout(INSERT_TIMEOUT_MS),
+        })
+        await finished(stream.resume())
+      } catch (error) {
+        fail(error)
+      }
     },
 
     async diskSpace(): Promise<DiskSpace> {

@@ -7,7 +7,7 @@ CREATE TABLE IF NOT EXISTS span_log (
   trace_id String,
   span_id String,
   parent_span_id String,
-  name String,
+  name LowCardinality(String),
   start_ms UInt64 CODEC(Delta, ZSTD(1)),
   duration_ms UInt32 CODEC(T64, ZSTD(1)),
   failed UInt8,
@@ -28,23 +28,25 @@ CREATE TABLE IF NOT EXISTS span_log (
   cache_read_tokens UInt32,
   cache_write_tokens UInt32,
   output_tokens UInt32,
-  usage_parts Map(LowCardinality(String), UInt32),
+  usage_parts Map(LowCardinality(String), UInt64),
   repeats UInt32,
-  reported_picodollars UInt64,
+  reported_cost_usd Decimal64(12),
   finish_reason LowCardinality(String),
   first_token_ms UInt32,
   input_hash UInt32,
   input_bytes UInt32,
   output_bytes UInt32,
-  details Map(LowCardinality(String), String),
-  attributes Map(LowCardinality(String), String),
+  details Map(LowCardinality(String), LowCardinality(String)),
+  attributes Map(LowCardinality(String), LowCardinality(String)),
   -- A JSON array of key, value, key, value.
   resource LowCardinality(String)
 )
 ENGINE = MergeTree
 PARTITION BY toYYYYMM(toDateTime(intDiv(batch, 1000), 'UTC'))
-ORDER BY (batch, trace_key)
-SETTINGS index_granularity = 4096, default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 100000000;
+PRIMARY KEY (batch, trace_key)
+ORDER BY (batch, trace_key, start_ms)
+SETTINGS index_granularity = 4096, default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 100000000,
+  merge_selector_base = 40, auto_statistics_types = '';
 
 -- The worker's queue. A ticket is written after its batch is in the log and before the sender is answered,
 -- and again with `done` once the batch is in reports. Settling a batch twice is harmless.
@@ -65,9 +67,10 @@ TTL written_at + INTERVAL 1 HOUR DELETE WHERE done = 1;
 --   member     `target` is the key of a trace of the run
 --   link       `target` is the key of a trace or run that is settled together with this trace
 --   sprawling  the run has too many traces to settle them together
+--   stray      under the hash of a minute: a call in it may have a copy in another trace
 CREATE TABLE IF NOT EXISTS trace_index (
   key UInt64 CODEC(Delta, ZSTD(1)),
-  relation Enum8('batch' = 1, 'member' = 2, 'link' = 3, 'sprawling' = 4) CODEC(ZSTD(1)),
+  relation Enum8('batch' = 1, 'member' = 2, 'link' = 3, 'sprawling' = 4, 'stray' = 5) CODEC(ZSTD(1)),
   target UInt64 CODEC(ZSTD(1))
 )
 ENGINE = ReplacingMergeTree

@@ -12,12 +12,14 @@ CREATE TABLE IF NOT EXISTS step_rows (
   parent_span_id String,
   day Date,
   duration_ms UInt32 CODEC(T64, ZSTD(1)),
-  name String,
+  name LowCardinality(String),
   kind LowCardinality(String),
   scope LowCardinality(String),
   failed UInt8,
 
-  agent_run_id String,
+  -- '' when the run is the trace, which saves storing its id twice.
+  named_run String,
+  agent_run_id String ALIAS if(empty(named_run), trace_id, named_run),
   -- The run has spans on more than one day, so daily counts of it cannot be added up.
   long_run UInt8,
   route LowCardinality(String),
@@ -80,12 +82,12 @@ CREATE TABLE IF NOT EXISTS step_rows (
   input_hash UInt32,
   input_bytes UInt32,
   output_bytes UInt32,
-  details Map(LowCardinality(String), String),
+  details Map(LowCardinality(String), LowCardinality(String)),
 
-  run_key UInt64 MATERIALIZED if(metered, cityHash64(agent_run_id), 0),
+  run_key UInt64 MATERIALIZED if(metered, cityHash64(if(empty(named_run), trace_id, named_run)), 0),
 
   INDEX by_trace trace_id TYPE bloom_filter(0.01) GRANULARITY 1,
-  INDEX by_run agent_run_id TYPE bloom_filter(0.01) GRANULARITY 1,
+  INDEX by_run if(empty(named_run), trace_id, named_run) TYPE bloom_filter(0.01) GRANULARITY 1,
   INDEX by_session session TYPE bloom_filter(0.01) GRANULARITY 1,
   INDEX by_business_type business_type TYPE set(64) GRANULARITY 4,
   INDEX by_step step TYPE set(256) GRANULARITY 4
@@ -93,7 +95,8 @@ CREATE TABLE IF NOT EXISTS step_rows (
 ENGINE = ReplacingMergeTree(version, deleted)
 PARTITION BY (toYYYYMM(start_time), metered)
 ORDER BY (metered, toStartOfMinute(start_time), trace_id, span_id)
-SETTINGS default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 30000000;
+SETTINGS default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 30000000,
+  merge_selector_base = 16, auto_statistics_types = '';
 
 -- Every rate card that a row has used. The id is a hash of the card, so a card never changes.
 CREATE TABLE IF NOT EXISTS price_cards (

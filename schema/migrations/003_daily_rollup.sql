@@ -7,13 +7,15 @@ CREATE TABLE IF NOT EXISTS day_pointers (
   starts_at DateTime64(3, 'UTC'),
   ends_at DateTime64(3, 'UTC'),
   state LowCardinality(String),
-  version UInt64
+  version UInt64,
+  -- A JSON array of the grains that this day's rollup has and not every day's does.
+  grains String
 )
 ENGINE = ReplacingMergeTree(version)
 ORDER BY day;
 
 -- A day is written whole under a new version and never added to; a version is dropped once no day points at it.
--- `grain` lists the dimensions that a row is grouped by; the others are ''.
+-- `grain` names the dimensions that a row is grouped by, as in grains.ts; the others are ''.
 -- Distinct runs cannot be summed over days in general, so those within one day are a count and the few
 -- others are listed.
 CREATE TABLE IF NOT EXISTS daily_rollup (
@@ -37,6 +39,8 @@ CREATE TABLE IF NOT EXISTS daily_rollup (
   price_id LowCardinality(String),
   tool_price_id LowCardinality(String),
   missing_fees LowCardinality(String),
+  user String,
+  tags Map(LowCardinality(String), String),
   short_runs UInt64,
   long_runs Array(UInt64),
   calls UInt64,
@@ -55,5 +59,6 @@ CREATE TABLE IF NOT EXISTS daily_rollup (
 )
 ENGINE = MergeTree
 PARTITION BY version
-ORDER BY (grain, day)
+PRIMARY KEY (grain, day)
+ORDER BY (grain, day, business_path, step, price_id, tenant)
 SETTINGS index_granularity = 2048, default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 1000000000;

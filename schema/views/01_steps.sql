@@ -2,7 +2,8 @@
 -- `outcome` says why another row does not. A missing label is ''.
 CREATE OR REPLACE VIEW steps AS
 SELECT
-  * EXCEPT (version, deleted),
+  * EXCEPT (version, deleted, named_run),
+  agent_run_id,
   agent_run_id AS run,
   run_key,
   input_cost_usd + cache_read_cost_usd + cache_write_cost_usd + output_cost_usd + other_cost_usd AS cost_usd

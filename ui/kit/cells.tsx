@@ -1,6 +1,6 @@
 import './cells.css'
 import type { ReactNode } from 'react'
-import { displayUsd } from '../../pricing/display.ts'
+import { displayUsd } from '../../text/money.ts'
 import { displayChange, displayPercent } from '../../text/words.ts'
 import { displayLabel } from './format.ts'
 import { Badge, type Tone } from './layout.tsx'

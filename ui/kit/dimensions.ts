@@ -1,4 +1,4 @@
-import { LABEL_DIMENSIONS } from '../../schema/dimensions.ts'
+import { LABEL_DIMENSIONS } from '../../config/dimensions.ts'
 import { api, useAnswer } from './api.ts'
 import type { Choice } from './controls.tsx'
 import { titleOf } from './format.ts'

@@ -1,4 +1,4 @@
-import { displayUsd } from '../../pricing/display.ts'
+import { displayUsd } from '../../text/money.ts'
 import { UNATTRIBUTED } from '../../text/words.ts'
 
 const usd = { style: 'currency', currency: 'USD', maximumSignificantDigits: 3 } as const

@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers'
 import { UserError } from '../../../config/errors.ts'
 import { gunzip } from '../../../ingest/formats/gunzip.ts'
+import { isGzip, peek } from '../../../ingest/formats/peek.ts'
 import { MAX_CSV_BYTES, MAX_DOCUMENT_BYTES, tooLarge } from '../limits.ts'
 import { csvTable } from './csv.ts'
 import { jsonTable } from './json.ts'
@@ -14,8 +15,8 @@ const HEAD_BYTES = 128 * 1024
 
 /** Tells CSV, JSON and xlsx apart by their content, with or without gzip. */
 export async function openTable(bytes: Bytes): Promise<Table> {
-  let content = await withHead(bytes)
-  if (content.head[0] === 0x1f && content.head[1] === 0x8b) content = await withHead(unpacked(content.chunks))
+  let content = await peek(bytes, HEAD_BYTES)
+  if (isGzip(content.head)) content = await peek(unpacked(content.chunks), HEAD_BYTES)
   const { head, chunks } = content
   const start = head.toString('utf8', 0, 1024).trimStart()
   const whole = (): Promise<Buffer> => buffer(limited(chunks, MAX_DOCUMENT_BYTES))
@@ -23,24 +24,7 @@ export async function openTable(bytes: Bytes): Promise<Table> {
   if (/^(%PDF|PAR1)/.test(start)) throw new UserError('PDF and Parquet cannot be read. Export the costs as CSV.')
   if (start.startsWith('PK\x03\x04')) return workbookTable(await whole())
   if (/^(\{|\[\s*\{)/.test(start)) return jsonTable(await whole())
-  return csvTable(head, limited(chunks, MAX_CSV_BYTES))
-}
-
-async function withHead(bytes: Bytes): Promise<{ head: Buffer; chunks: Bytes }> {
-  const rest = bytes[Symbol.asyncIterator]()
-  const read: Uint8Array[] = []
-  for (let size = 0; size < HEAD_BYTES; ) {
-    const { done, value } = await rest.next()
-    if (done) break
-    read.push(value)
-    size += value.length
-  }
-  const first = Buffer.concat(read)
-  async function* chunks(): Bytes {
-    yield first
-    yield* { [Symbol.asyncIterator]: () => rest }
-  }
-  return { head: first.subarray(0, HEAD_BYTES), chunks: chunks() }
+  return csvTable(head.subarray(0, HEAD_BYTES), limited(chunks, MAX_CSV_BYTES))
 }
 
 /** Part of a bill would be a wrong bill, so damage fails the whole file. */

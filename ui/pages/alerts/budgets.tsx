@@ -1,7 +1,7 @@
 import { Wallet } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
-import { displayUsd } from '../../../pricing/display.ts'
+import { displayUsd } from '../../../text/money.ts'
 import { displayCount, displayPercent, displayPeriod, plural } from '../../../text/words.ts'
 import { api, useAnswer } from '../../kit/api.ts'
 import { Label, Money } from '../../kit/cells.tsx'

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { displayAmount } from '../../../pricing/display.ts'
+import { displayAmount } from '../../../text/money.ts'
 
 /** An amount that the statement has already rounded. */
 export function Amount({ value, currency }: { value: string; currency: string }): ReactNode {

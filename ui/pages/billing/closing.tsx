@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { Lock, LockOpen } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { displayAmount } from '../../../pricing/display.ts'
+import { displayAmount } from '../../../text/money.ts'
 import { plural } from '../../../text/words.ts'
 import { api, queryClient, useAnswer } from '../../kit/api.ts'
 import { Button, Field } from '../../kit/controls.tsx'

@@ -1,8 +1,9 @@
-import type { FormatName } from '../../../billing/formats/index.ts'
 import { type Answer, api } from '../../kit/api.ts'
 import { saveResponse } from '../../kit/download.ts'
 import { type PeriodQuery, usePeriod } from '../../kit/scope.ts'
 import { useUrlState } from '../../kit/url-state.ts'
+
+type FormatName = NonNullable<Parameters<typeof api.export.$get>[0]['query']['format']>
 
 export type Preview = Answer<typeof api.export.preview.$get>
 export type Line = Preview['lines'][number]

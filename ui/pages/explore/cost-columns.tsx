@@ -1,7 +1,7 @@
 import './explore.css'
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { displayMoney, displayUsd } from '../../../pricing/display.ts'
+import { displayMoney, displayUsd } from '../../../text/money.ts'
 import { displayCount, plural } from '../../../text/words.ts'
 import { api } from '../../kit/api.ts'
 import { Change, Money, Share, Sparkline } from '../../kit/cells.tsx'

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { TIME_DIMENSIONS } from '../../../schema/dimensions.ts'
+import { TIME_DIMENSIONS } from '../../../config/dimensions.ts'
 import { displayPercent, displayShortCount } from '../../../text/words.ts'
 import { api, useAnswer } from '../../kit/api.ts'
 import { Change, Money } from '../../kit/cells.tsx'

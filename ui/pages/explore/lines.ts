@@ -1,11 +1,10 @@
 import Big from 'big.js'
+import { PATH_SEPARATOR } from '../../../config/dimensions.ts'
 import type { Answer, api } from '../../kit/api.ts'
 
 export type Breakdown = Answer<typeof api.breakdown.$get>
 type Row = Breakdown['rows'][number]
 type Sums = Omit<Row, 'values' | 'runs'> & { converted?: string | undefined }
-
-const PATH_SEPARATOR = ' > '
 
 /** A row of a cost table, which may stand beneath another. */
 export interface Line extends Sums {

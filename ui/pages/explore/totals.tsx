@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
-import { displayMoney } from '../../../pricing/display.ts'
+import { displayMoney } from '../../../text/money.ts'
 import { plural } from '../../../text/words.ts'
 import { type Answer, api, useAnswer } from '../../kit/api.ts'
 import { Change, Money } from '../../kit/cells.tsx'

@@ -1,7 +1,7 @@
 import { type ReactElement, type ReactNode, useState } from 'react'
 import { ResponsiveContainer, Sankey, type SankeyLinkProps, type SankeyNodeProps } from 'recharts'
 import { Link } from 'wouter'
-import { displayUsd } from '../../../pricing/display.ts'
+import { displayUsd } from '../../../text/money.ts'
 import { type Answer, api, useAnswer } from '../../kit/api.ts'
 import { coloursOf, OTHER_COLOUR } from '../../kit/colours.ts'
 import { displayLabel } from '../../kit/format.ts'

@@ -1,6 +1,6 @@
 import Big from 'big.js'
 import type { ReactNode } from 'react'
-import { displayUsd } from '../../../pricing/display.ts'
+import { displayUsd } from '../../../text/money.ts'
 import { displayPercent, displayPeriod, plural } from '../../../text/words.ts'
 import { api, useAnswer } from '../../kit/api.ts'
 import { Change, Money } from '../../kit/cells.tsx'

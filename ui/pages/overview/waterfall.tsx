@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { Bar, BarChart, type BarShapeProps, Tooltip, XAxis, YAxis } from 'recharts'
-import { displayUsd } from '../../../pricing/display.ts'
+import { displayUsd } from '../../../text/money.ts'
 import { AXIS, ChartTooltip, TOOLTIP } from '../../kit/chart.tsx'
 import { signedUsd } from '../../kit/format.ts'
 import type { Explanation } from './explanation.tsx'

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { displayUsd } from '../../../pricing/display.ts'
+import { displayUsd } from '../../../text/money.ts'
 import { displayPercent, displayPeriod, plural } from '../../../text/words.ts'
 import { Label, Money } from '../../kit/cells.tsx'
 import { Segmented } from '../../kit/controls.tsx'

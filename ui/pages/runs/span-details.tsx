@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from 'react'
-import { displayUsd } from '../../../pricing/display.ts'
+import { displayUsd } from '../../../text/money.ts'
 import { displayArithmetic } from '../../../text/runs.ts'
 import { displayBytes, displayDuration } from '../../../text/units.ts'
 import { displayCount, displayPercent } from '../../../text/words.ts'

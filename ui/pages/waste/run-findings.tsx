@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { displayUsd } from '../../../pricing/display.ts'
+import { displayUsd } from '../../../text/money.ts'
 import { api, useAnswer } from '../../kit/api.ts'
 import { titleOf } from '../../kit/format.ts'
 import { Notice } from '../../kit/layout.tsx'

@@ -1,4 +1,4 @@
-import { didYouMean, UserError } from '../config/errors.ts'
+import { didYouMean, UserError } from './errors.ts'
 
 /** Each is a column of the `steps` view, in which a missing label is ''. */
 export const LABEL_DIMENSIONS = [
@@ -21,6 +21,9 @@ export const LABEL_DIMENSIONS = [
   'agent_version',
   'prompt_version',
 ] as const
+
+/** Between the parts of a business path or a route. */
+export const PATH_SEPARATOR = ' > '
 
 export const TIME_DIMENSIONS = ['hour', 'day', 'week', 'month'] as const
 

@@ -1,0 +1,72 @@
+import type { Database } from '../../schema/kysely.ts'
+import type { Batch } from '../log/batch.ts'
+import { type LogPlace, readPlaces } from '../log/read-log.ts'
+import { append } from '../multimap.ts'
+import { type SettleRules, settleTrace } from '../settle/settle.ts'
+import type { Tree } from '../settle/tree.ts'
+import type { Span } from '../span.ts'
+import type { IndexNotes } from './index-notes.ts'
+
+/** Gets one round the whole of each trace that it asks for: from memory where it can, else from the log. */
+export class Traces {
+  /** By key, how many spans each trace that was asked for has. */
+  readonly sizes = new Map<number, number>()
+  readonly #db: Database
+  readonly #notes: IndexNotes
+  readonly #inMemory: Map<number, Batch[]>
+  readonly #rules: SettleRules
+  readonly #fetched = new Map<number, Batch>()
+
+  constructor(db: Database, notes: IndexNotes, inMemory: Map<number, Batch[]>, rules: SettleRules) {
+    this.#db = db
+    this.#notes = notes
+    this.#inMemory = inMemory
+    this.#rules = rules
+  }
+
+  /** To be awaited before the keys are settled. */
+  async fetch(keys: Iterable<number>): Promise<void> {
+    await this.#notes.lookUp(keys)
+    const places: LogPlace[] = []
+    for (const key of keys) {
+      for (const { relation, target } of this.#notes.of(key)) {
+        if (relation === 'batch' && !this.#inMemory.has(target) && !this.#fetched.has(key))
+          places.push({ batch: target, key })
+      }
+    }
+    if (places.length === 0) return
+    const found = await readPlaces(this.#db, places)
+    for (const { key } of places) this.#fetched.set(key, found)
+  }
+
+  /** The agent traces under a key, each settled by itself: one at most, unless two ids collide. */
+  settle(key: number): Tree[] {
+    const spans: Span[] = []
+    this.#fetched.get(key)?.collect(key, spans)
+    for (const { relation, target } of this.#notes.of(key)) {
+      if (relation === 'batch') for (const batch of this.#inMemory.get(target) ?? []) batch.collect(key, spans)
+    }
+    this.sizes.set(key, spans.length)
+    return byTraceId(spans)
+      .filter(isAgentTrace)
+      .map((trace) => settleTrace(trace, this.#rules))
+  }
+}
+
+function byTraceId(spans: Span[]): Span[][] {
+  if (spans.every((span) => span.traceId === spans[0]?.traceId)) return [spans]
+  const traces = new Map<string, Span[]>()
+  for (const span of spans) append(traces, span.traceId, span)
+  return [...traces.values()]
+}
+
+/** Other traces have no steps. */
+function isAgentTrace(spans: readonly Span[]): boolean {
+  return spans.some((span) => span.kind !== 'other' || span.usage !== null)
+}
+
+export function namedRuns({ steps }: Tree): string[] {
+  const runs = new Set<string>()
+  for (const { labels, span } of steps) if (labels.run !== '' && labels.run !== span.traceId) runs.add(labels.run)
+  return [...runs]
+}
