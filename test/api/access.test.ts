@@ -6,6 +6,7 @@ import { tokenOf } from '../../api/access/tokens.ts'
 import { createApp } from '../../api/app.ts'
 import { securityHeaders } from '../../api/security-headers.ts'
 import { listen } from '../../api/server.ts'
+import { STYLE } from '../../billing/formats/html.ts'
 import { log } from '../../config/log.ts'
 import { encodeProtobuf } from '../../demo/otlp.ts'
 import { testLedger } from '../support/ledger.ts'
@@ -66,11 +67,11 @@ describe('with no keys', () => {
     expect((await ask(traces, PROTOBUF, spans)).headers).not.toHaveProperty('content-security-policy')
   })
 
-  test('HTML from the API may use its first style element only', async () => {
+  test("HTML from the API may use the statement's style only", async () => {
     const app = new Hono().use(securityHeaders).get('/api/x', (c) => c.html('<style>a{}</style><style>b{}</style>'))
     expect(
       (await app.request('/api/x')).headers.get('content-security-policy')?.match(/(style|script)-src.*/g),
-    ).toEqual([`style-src 'sha256-${createHash('sha256').update('a{}').digest('base64')}'`])
+    ).toEqual([`style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'`])
   })
 
   test('a JSON body is bounded, with or without a stated length', async () => {

@@ -51,7 +51,7 @@ test('bad data and large messages are final, and an outage is retryable', async 
     expect(await send(large, client)).toMatchObject({ code: grpc.status.RESOURCE_EXHAUSTED })
   }
   await warehouse.ledger.pipeline.settled()
-  vi.spyOn(warehouse.ledger.warehouse.engine, 'insertTsv').mockRejectedValueOnce(new Error('down'))
+  vi.spyOn(warehouse.ledger.warehouse.engine, 'insertBlock').mockRejectedValueOnce(new Error('down'))
   expect(await send(encodeProtobuf([call('later')]))).toMatchObject({ code: grpc.status.UNAVAILABLE })
 })
 

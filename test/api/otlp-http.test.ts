@@ -44,7 +44,7 @@ describe.each([
   })
 
   test('retries a failed insert, which is counted once', async () => {
-    const insert = vi.spyOn(engine, 'insertTsv').mockRejectedValueOnce(new Error('connect ECONNREFUSED'))
+    const insert = vi.spyOn(engine, 'insertBlock').mockRejectedValueOnce(new Error('connect ECONNREFUSED'))
     expect(await exportCall(new Exporter({ url }), `${name}-retry`)).toEqual({ code: 0 })
     expect(insert.mock.calls.filter(([table]) => table === 'span_log')).toHaveLength(2)
     expect(await costOf(warehouse, `${name}-retry`)).toBe('0.0035')
@@ -136,7 +136,8 @@ test('a damaged body is never a failure of the server', async () => {
 
 test('while ClickHouse is down: 503 with Retry-After, alive but not ready, and metrics still', async () => {
   expect((await ask(`${server.url}/readyz`)).status).toBe(200)
-  for (const method of ['insertTsv', 'query', 'command']) vi.spyOn(engine, method).mockRejectedValue(new Error('down'))
+  for (const method of ['insertBlock', 'insertTsv', 'query', 'command'])
+    vi.spyOn(engine, method).mockRejectedValue(new Error('down'))
   expect(await ask(url, PROTOBUF, whole)).toMatchObject({ status: 503, headers: { 'retry-after': '1' } })
   expect((await ask(`${server.url}/healthz`)).status).toBe(200)
   expect((await ask(`${server.url}/readyz`)).status).toBe(503)

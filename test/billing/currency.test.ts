@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest'
 import { parseSettings } from '../../config/parse.ts'
-import { displayAmount, displayMoney } from '../../pricing/display.ts'
+import { displayAmount, displayMoney } from '../../text/money.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { call, prices } from './support.ts'
 

@@ -1,7 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { fixed, plain, roundHalfUp, roundShares, scaled, sumOf } from '../../billing/statement/rounding.ts'
+import { fixed, plain, roundHalfUp, roundShares, scaled } from '../../billing/statement/rounding.ts'
 import { Spool } from '../../billing/statement/spool.ts'
+import { sumOf } from '../../pricing/money.ts'
 
 test('shares add up to the total, and each is its exact amount rounded up or down', () => {
   const unit = 10n ** 30n

@@ -112,13 +112,16 @@ test.each(['trace_index', 'day_pointers', 'step_rows', 'batch_queue'])(
 
     // Past every check, with the write not yet sent, and renewing no more.
     const { engine } = old.warehouse
-    const { insertTsv, command } = engine
+    const { insertTsv, insertBlock, command } = engine
     let wake: (() => void) | undefined
     engine.command = (...statement) => (wake ? Promise.reject(new Error('paused')) : command(...statement))
-    engine.insertTsv = async (into, ...rest) => {
-      if (into === table && !wake) await new Promise<void>((resolve) => (wake = resolve))
-      return insertTsv(into, ...rest)
-    }
+    const pausing =
+      (insert) =>
+      async (into, ...rest) => {
+        if (into === table && !wake) await new Promise<void>((resolve) => (wake = resolve))
+        return insert(into, ...rest)
+      }
+    Object.assign(engine, { insertTsv: pausing(insertTsv), insertBlock: pausing(insertBlock) })
     await send(call('call', { parentId: 'root' }))
     await until(() => wake)
     await clickhouse.sql(

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { displayUsd } from '../../pricing/display.ts'
 import { allocate, divideRounded, formatUsd, parseUsd } from '../../pricing/money.ts'
+import { displayUsd } from '../../text/money.ts'
 
 const amount = fc.bigInt(-(10n ** 24n), 10n ** 24n)
 const sum = (values) => values.reduce((a, b) => a + b, 0n)

@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream'
 import { gzipSync } from 'node:zlib'
+import ExcelJS from 'exceljs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import writeWorkbook from 'write-excel-file/node'
 import { LineReader } from '../../billing/reconcile/reading/line-reader.ts'
 import { openTable } from '../../billing/reconcile/reading/open-table.ts'
 import { formatUsd } from '../../pricing/money.ts'
@@ -64,9 +64,12 @@ describe('tables as people save them', () => {
   ])('%s', async (_, content) => expect(await totalOf(content)).toBe('12.75'))
 
   test('a workbook, whose numbers and dates are typed', async () => {
-    const day = { value: new Date('2026-09-01'), format: 'dd/mm/yyyy' }
-    const workbook = await writeWorkbook([['Costs'], ['date', 'model', 'amount'], [day, 'gpt-4o', 1.234]]).toBuffer()
-    expect(await linesOf(workbook)).toMatchObject([{ at: Date.UTC(2026, 8, 1), amount: 1_234_000_000_000n }])
+    const day = new Date('2026-09-01')
+    const workbook = new ExcelJS.Workbook()
+    workbook.addWorksheet().addRows([['Costs'], ['date', 'model', 'amount'], [day, 'gpt-4o', 1.234]])
+    expect(await linesOf(await workbook.xlsx.writeBuffer())).toMatchObject([
+      { at: Date.UTC(2026, 8, 1), amount: 1_234_000_000_000n },
+    ])
   })
 
   test.each([

@@ -7,14 +7,12 @@ import { serve } from '@hono/node-server'
 import { parse } from 'csv-parse/sync'
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core'
 import { afterAll, describe, expect, onTestFinished } from 'vitest'
-import which from 'which'
 import { createApp } from '../../api/app.ts'
 import { packagePath } from '../../config/package.ts'
+import { findChromium } from '../../scripts/chromium.ts'
 import type { TestLedger } from './ledger.ts'
 
-const executablePath = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']
-  .map((name) => which.sync(name, { nothrow: true }))
-  .find((path) => path !== null)
+const executablePath = findChromium()
 const skipped = executablePath === undefined && !process.env.SPANLEDGER_REQUIRE_BROWSER
 if (skipped) process.stderr.write('Skipping browser tests: there is no Chromium on PATH.\n')
 

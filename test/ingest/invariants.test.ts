@@ -1,0 +1,48 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { type TestLedger, testLedger } from '../support/ledger.ts'
+import { tangledTraces } from '../support/tangled-traces.ts'
+
+const SETTINGS = 'tools: [{ name: span-1, per_call: 0.01 }]'
+const RUNS = Number(process.env.SPANLEDGER_PROPERTY_RUNS ?? 4)
+
+function stepsOf({ ledger }: TestLedger) {
+  return ledger.warehouse.engine.query('SELECT * EXCEPT (run_key) FROM steps ORDER BY trace_id, span_id')
+}
+
+test('any order, batching and resending of the same spans, with a restart, gives the same steps, and so does a rebuild', async () => {
+  const deliveries = tangledTraces.chain((spans) =>
+    fc.record({
+      spans: fc.constant(spans),
+      // For each span, the requests that carry it.
+      requests: fc.array(fc.array(fc.nat(5), { minLength: 1, maxLength: 2 }), {
+        minLength: spans.length,
+        maxLength: spans.length,
+      }),
+      restartAfter: fc.nat(4),
+    }),
+  )
+  await fc.assert(
+    fc.asyncProperty(deliveries, async ({ spans, requests, restartAfter }) => {
+      const atOnce = await testLedger(SETTINGS)
+      await atOnce.send(spans)
+      const [steps, report] = [await stepsOf(atOnce), await atOnce.report({ by: 'tenant,day' })]
+      await atOnce.close()
+      expect(report.total.calls).toBeGreaterThan(0)
+
+      let piecemeal = await testLedger(SETTINGS)
+      for (let request = 0; request <= 5; request++) {
+        await piecemeal.send(spans.filter((_, index) => requests[index].includes(request)).reverse())
+        if (request === restartAfter) piecemeal = await piecemeal.reopen()
+      }
+      expect(await stepsOf(piecemeal)).toEqual(steps)
+      expect((await piecemeal.report({ by: 'tenant,day' })).rows).toEqual(report.rows)
+
+      await piecemeal.post('/rebuild')
+      await piecemeal.get('/status', { wait: 'true' })
+      expect(await stepsOf(piecemeal)).toEqual(steps)
+      await piecemeal.close()
+    }),
+    { seed: 20270102, numRuns: RUNS, endOnFailure: true },
+  )
+}, 600_000)
