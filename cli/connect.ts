@@ -77,7 +77,8 @@ export async function awaitReplay(api: Client, left: 'replay_spans' | 'pending_s
     for (let pauseMs = 10; ; pauseMs = Math.min(2 * pauseMs, POLL_MS)) {
       const status = await parseResponse(api.status.$get({ query: {} }))
       if (status[left] === 0) return
-      if (status.worker_failure) throw new UserError(`Spans cannot be settled: ${status.worker_failure}`)
+      if (status.worker_failure)
+        return note(`Some spans cannot be settled, and are missing here: ${status.worker_failure}`)
       total = Math.max(total, status[left])
       bar.update(total - status[left], total)
       await sleep(pauseMs)

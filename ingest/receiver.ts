@@ -2,6 +2,7 @@ import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../config/errors.ts'
 import { dayOf } from '../schema/calendar.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
+import { displayCount } from '../text/words.ts'
 import { readSpan } from './dialects/read-span.ts'
 import type { Decoded, Problem } from './formats/raw-span.ts'
 import type { Gate } from './gate.ts'
@@ -9,6 +10,7 @@ import { Batch } from './log/batch.ts'
 import { newTicket, writeTickets } from './log/queue.ts'
 import type { Rulebook } from './rules.ts'
 import type { Span } from './span.ts'
+import { MAX_TRACE_SPANS, TraceQuota } from './trace-quota.ts'
 import type { Worker } from './worker/worker.ts'
 
 export interface Receipt {
@@ -32,6 +34,7 @@ export class Receiver {
   readonly #rulebook: Rulebook
   readonly #gate: Gate
   readonly #worker: Worker | null
+  readonly #quota: TraceQuota
   #gathering: Commit | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
   #lastBatch = 0
@@ -43,6 +46,7 @@ export class Receiver {
     this.#rulebook = rulebook
     this.#gate = gate
     this.#worker = worker
+    this.#quota = worker?.quota ?? new TraceQuota()
   }
 
   /** The id of the latest batch that this process has begun. */
@@ -66,8 +70,10 @@ export class Receiver {
     for (const raw of raws) {
       try {
         const span = readSpan(raw, rules.reading)
-        if (span.startMs >= expiredBefore) spans.push(span)
-        else problems.push({ line: raw.line, cause: expired(expiredBefore, rules.settings.timezone) })
+        if (span.startMs < expiredBefore)
+          problems.push({ line: raw.line, cause: expired(expiredBefore, rules.settings.timezone) })
+        else if (this.#quota.isFull(span.traceId)) problems.push({ line: raw.line, cause: overQuota(span.traceId) })
+        else spans.push(span)
       } catch (error) {
         if (!(error instanceof UserError)) throw error
         problems.push({ line: raw.line, cause: error.message })
@@ -116,6 +122,7 @@ export class Receiver {
     this.#lastSize = batch.size
     try {
       await this.#warehouse.engine.insertBlock('span_log', batch.block)
+      this.#quota.add(batch)
       // Before the ticket can be seen, or the worker might read the log and leave these behind.
       if (this.#worker?.active) this.#worker.handoff.put(ticket, batch)
     } finally {
@@ -134,4 +141,8 @@ export class Receiver {
 function expired(before: number, timezone: string): string {
   const day = dayOf(before, timezone)
   return `the span is from before ${day}, and those days have expired (retention_days), so their totals are final`
+}
+
+function overQuota(traceId: string): string {
+  return `trace ${traceId} has reached the limit of ${displayCount(MAX_TRACE_SPANS)} spans; start a new trace for each run`
 }

@@ -45,10 +45,6 @@ export const SPAN_FIELDS =
   )
 
 /** A span as a record with `SPAN_FIELDS`. */
-export function flatSpan(span: {
-  tool?: { name: string }
-  call?: object
-  not_billed?: { outcome: string }
-}): object {
+export function flatSpan(span: { tool?: { name: string }; call?: object; not_billed?: { outcome: string } }): object {
   return { ...span.tool, ...span.call, ...span, tool: span.tool?.name, not_billed: span.not_billed?.outcome }
 }

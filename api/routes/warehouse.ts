@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi'
 import { messageOf } from '../../config/errors.ts'
 import { VERSION } from '../../config/package.ts'
+import { redactError } from '../../config/redact.ts'
 import { importFile } from '../../ingest/import.ts'
 import type { Pipeline } from '../../ingest/pipeline.ts'
 import { holdings } from '../../queries/status.ts'
@@ -63,7 +64,7 @@ export const warehouseRoutes = router()
           pending_spans: backlog.spans,
           replay_spans: backlog.replaySpans,
           oldest_pending: backlog.oldestBatch === 0 ? null : isoTime(backlog.oldestBatch),
-          worker_failure: pipeline.worker?.failure ? messageOf(pipeline.worker.failure) : null,
+          worker_failure: pipeline.worker?.failure ? redactError(messageOf(pipeline.worker.failure)) : null,
           ingest_refusal: pipeline.whyNotReady(),
           worker: workerState(pipeline),
           expired_before: expiredBefore > 0 ? dayOf(expiredBefore, c.var.query.settings.timezone) : null,

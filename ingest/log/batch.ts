@@ -29,6 +29,16 @@ export class Batch {
     return this.#chained().lastRows.keys()
   }
 
+  /** The key and the span count of each. */
+  *tracesOfAtLeast(spans: number): Iterable<[number, number]> {
+    const { lastRows, earlierRows } = this.#chained()
+    for (const [key, last] of lastRows) {
+      let count = 0
+      for (let row = last; row !== NO_ROW; row = earlierRows[row] as number) count++
+      if (count >= spans) yield [key, count]
+    }
+  }
+
   /** Adds the minutes in which its spans start. */
   noteMinutes(minutes: Set<number>): void {
     const { start_ms } = this.block.columns

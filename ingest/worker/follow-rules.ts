@@ -30,6 +30,12 @@ export async function followsRules(warehouse: Pick<Warehouse, 'db'>, rules: Rule
   return (await readState(warehouse, 'applied')).applied === describe(rules)
 }
 
+/** Likewise for the settings alone, since the worker may be another version with other prices built in. */
+export async function followsSettings(warehouse: Pick<Warehouse, 'db'>, rules: Rules): Promise<boolean> {
+  const { applied } = await readState(warehouse, 'applied')
+  return applied !== undefined && (JSON.parse(applied) as Applied).settingsText === rules.settingsText
+}
+
 /** Queues a replay of whatever a change of settings, prices or code affects. */
 export async function followRules(warehouse: Warehouse, rules: Rules): Promise<void> {
   const { applied } = await readState(warehouse, 'applied')

@@ -1,7 +1,7 @@
 import type { Batch } from '../log/batch.ts'
 import type { Ticket } from '../log/queue.ts'
 
-const MAX_SPANS = 200_000
+const MAX_SPANS = 120_000
 
 /** Spans that the receiver passes to a worker in the same process, which saves reading them back from the log. */
 export class Handoff {

@@ -12,7 +12,8 @@ const MIN_REST_MS = 1_000
  * in the queue meanwhile, and the other traces in them are settled as usual.
  */
 export class HugeTraces {
-  readonly #known = new LRUCache<number, true>({ max: 1_000 })
+  /** By key. */
+  readonly sizes = new LRUCache<number, number>({ max: 1_000 })
   readonly #keys = new Set<number>()
   readonly #tickets = new Map<string, Ticket>()
   #restUntil = 0
@@ -31,7 +32,7 @@ export class HugeTraces {
 
   /** Takes the huge traces out of a round's keys, and returns the tickets that it still completes. */
   putOff(tickets: readonly Ticket[], keys: Set<number>, notes: IndexNotes): Ticket[] {
-    const huge = [...this.#known.keys()].filter((key) => keys.delete(key))
+    const huge = [...this.sizes.keys()].filter((key) => keys.delete(key))
     const batches = new Set(huge.flatMap((key) => notes.of(key).map(({ target }) => target)))
     for (const key of huge) this.#keys.add(key)
     for (const ticket of tickets) if (batches.has(ticket.batch)) this.#tickets.set(ticket.ticket, ticket)
@@ -51,7 +52,7 @@ export class HugeTraces {
   noteRound(sizes: Map<number, number>, tookMs: number): void {
     for (const [key, size] of sizes) {
       if (size < HUGE_SPANS) continue
-      this.#known.set(key, true)
+      this.sizes.set(key, size)
       this.#restUntil = Date.now() + Math.max(MIN_REST_MS, REST_FACTOR * tookMs)
     }
   }

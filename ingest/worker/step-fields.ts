@@ -75,10 +75,23 @@ export const STEP_FIELDS: Fields<SettledRow> = {
   prompt_version: label(({ labels }) => labels.prompt_version),
   tags: labelMap(({ tags }) => tags),
 
+  tier: label(({ step }) => step.tier),
+  reported_cost_usd: usd(({ span }) => span.reportedCost),
+  tool_calls: count(({ step }) => step.toolCalls),
+  finish_reason: label(({ span }) => span.finishReason),
+  first_token_ms: count(({ span }) => span.firstTokenMs),
+  input_hash: count(({ span }) => span.inputHash),
+  input_bytes: count(({ span }) => span.inputBytes),
+  output_bytes: count(({ span }) => span.outputBytes),
+  details: labelMap(({ span }) => span.details),
+}
+
+/** Other rows leave these columns at their defaults. */
+export const METERED_FIELDS: Fields<SettledRow> = {
+  ...STEP_FIELDS,
   model: label(({ step }) => step.model?.name ?? ''),
   sent_model: label(({ step }) => step.model?.sentName ?? ''),
   provider: label(({ step }) => step.model?.provider ?? ''),
-  tier: label(({ step }) => step.tier),
   outcome: label(({ cost }) => cost.outcome),
   billed_trace_id: text(({ step }) => step.billedAs?.billed().span.traceId ?? ''),
   billed_span_id: text(({ step }) => step.billedAs?.billed().span.spanId ?? ''),
@@ -101,7 +114,6 @@ export const STEP_FIELDS: Fields<SettledRow> = {
   output_cost_usd: usd(({ cost }) => cost.call?.output ?? 0n),
   other_cost_usd: usd(({ cost }) => cost.other),
   cache_savings_usd: usd(({ cost }) => cost.call?.cacheSavings ?? 0n),
-  reported_cost_usd: usd(({ span }) => span.reportedCost),
   claimed_prompt_tokens: count(({ usage, step }) =>
     usage === null && step.usage !== null ? promptTokens(step.usage) : 0,
   ),
@@ -111,12 +123,5 @@ export const STEP_FIELDS: Fields<SettledRow> = {
   response_hash: count(({ step }) => (step.outcome === '' ? 0 : responseHashOf(responseIdOf(step)))),
 
   summed_calls: count(({ cost, step }) => (cost.status === '' ? 0 : step.summedCalls)),
-  tool_calls: count(({ step }) => step.toolCalls),
   context_window: count(({ step }) => step.model?.contextWindow ?? 0),
-  finish_reason: label(({ span }) => span.finishReason),
-  first_token_ms: count(({ span }) => span.firstTokenMs),
-  input_hash: count(({ span }) => span.inputHash),
-  input_bytes: count(({ span }) => span.inputBytes),
-  output_bytes: count(({ span }) => span.outputBytes),
-  details: labelMap(({ span }) => span.details),
 }

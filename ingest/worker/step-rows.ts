@@ -10,7 +10,7 @@ import type { Step } from '../settle/step.ts'
 import type { Tree } from '../settle/tree.ts'
 import type { Pairs, Span } from '../span.ts'
 import type { Breather } from './breathe.ts'
-import { KEY_FIELDS, type RowKey, type SettledRow, STEP_FIELDS } from './step-fields.ts'
+import { KEY_FIELDS, METERED_FIELDS, type RowKey, type SettledRow, STEP_FIELDS } from './step-fields.ts'
 
 interface Options {
   agents: Settings['agents']
@@ -39,7 +39,7 @@ export class StepRows {
     this.#rules = rules
     this.#agentTags = new Map(Object.entries(agents).map(([agent, tags]) => [agent, Object.entries(tags).flat()]))
     this.#replay = replay
-    this.#metered = new Block(STEP_FIELDS, Math.ceil(0.6 * expectedRows))
+    this.#metered = new Block(METERED_FIELDS, Math.ceil(0.6 * expectedRows))
     this.#unmetered = new Block(STEP_FIELDS, Math.ceil(0.7 * expectedRows))
   }
 
@@ -58,7 +58,7 @@ export class StepRows {
   /** Inserts the rows added so far. */
   async flush({ engine }: Warehouse): Promise<void> {
     const blocks = [this.#metered, this.#unmetered]
-    this.#metered = new Block(STEP_FIELDS, 0)
+    this.#metered = new Block(METERED_FIELDS, 0)
     this.#unmetered = new Block(STEP_FIELDS, 0)
     // Deletions first: between the two, a reader then misses a row rather than counts it twice.
     await engine.insertBlock('step_rows', new Block<RowKey>(DELETION_FIELDS, 0).add(this.#deletions.splice(0)))

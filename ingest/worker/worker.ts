@@ -7,12 +7,13 @@ import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Gate } from '../gate.ts'
 import { pendingTickets, type Ticket } from '../log/queue.ts'
 import type { Rulebook } from '../rules.ts'
+import { TraceQuota } from '../trace-quota.ts'
 import { Handoff } from './handoff.ts'
 import type { Intake } from './retention.ts'
 import { Suspects } from './suspects.ts'
 import { Term } from './term.ts'
 
-const ROUND_SPANS = 80_000
+const ROUND_SPANS = 60_000
 const ROUND_TICKETS = 1_000
 /** A round costs several synced inserts however small it is, so light traffic is gathered for this long. */
 const ROUND_INTERVAL_MS = 300
@@ -22,6 +23,7 @@ const RETRY_MS = 1_000
 /** Turns the queue of batches into steps and rollups. One at a time holds the lease, and the others stand by. */
 export class Worker {
   readonly handoff = new Handoff()
+  readonly quota = new TraceQuota()
   readonly suspects = new Suspects()
   /** Why spans are not being settled; `null` when they are. */
   failure: unknown = null
@@ -143,6 +145,7 @@ export class Worker {
     try {
       await term.settler.round(work, withHugeTraces)
       this.suspects.succeeded(tickets)
+      for (const [key, spans] of term.settler.huge.sizes.entries()) this.quota.note(key, spans)
     } catch (error) {
       const outage = error instanceof LeaseLost || (error instanceof UserError && error.fault === 'unavailable')
       if (!outage) this.suspects.failed(tickets, error)

@@ -72,7 +72,7 @@ test('a closed month keeps its bytes, and what changes goes to the next open mon
   await ledger.configure(`${prices(2)}${terms(5, 0.9)}timezone: Asia/Shanghai\nretention_days: 1`)
   ledger = await ledger.reopen()
   onTestFinished(() => ledger.close())
-  await expect(ledger.report({ by: 'user' })).rejects.toThrow('expired')
+  await expect(ledger.report({ by: 'session' })).rejects.toThrow('expired')
   expect(await hashes(ledger)).toEqual(closed)
   const november = await statement(ledger, '2026-11')
   expect(november.lines).toEqual([])

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { CASE_NAMES, classes, entries, expectedOf, readCase } from './support.ts'
 
@@ -128,6 +129,7 @@ test('a plain step is a call and a tool at once', async () => {
   })
   expect(entries(step.details)).toEqual({
     tool_result_summary: '订单已发货',
+    tool_input_hash: String(crc32('{"order_id":"SO-1"}')),
     context_tokens: '5844',
     context_max_tokens: '32000',
   })

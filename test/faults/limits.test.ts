@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 import { encodeProtobuf, type SpanSpec } from '../../demo/otlp.ts'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
 import { deliver, type Served, scratchPath, serve } from '../operations/processes.ts'
-import { call, traffic, until } from '../operations/traffic.ts'
+import { call, exportRequest, traffic, until } from '../operations/traffic.ts'
 import { kill } from '../support/clickhouse.ts'
 
 const MANY = Number(process.env.MANY ?? 1_000_000)
@@ -56,11 +56,6 @@ const SHAPES: Record<string, { spans: number; calls: number; span(index: number)
     span: (index) =>
       index === 0 ? root : index < 99_999 ? child(index, index - 1) : call('', child(index, index - 1)),
   },
-  'a trace of a million spans': {
-    spans: MANY,
-    calls: MANY - 1,
-    span: (index) => (index === 0 ? root : call('', child(index, 0))),
-  },
   'a million distinct labels': {
     spans: MANY,
     calls: MANY,
@@ -87,6 +82,27 @@ test.each(Object.entries(SHAPES))('%s: the right total, and other senders are se
   const { total } = await server.get('/cost?period=2026-09')
   console.log(`${name}: another sender waited at most ${slowest} ms; peak memory ${peakMib(server)} MiB`)
   expect(total).toMatchObject({ calls: shape.calls, cost_usd: formatUsd(BigInt(shape.calls) * parseUsd('0.0028')) })
+  expect(slowest).toBeLessThan(EXPORTER_TIMEOUT_MS)
+  await kill(server.child)
+})
+
+test('a trace of a million spans is cut off at the limit, with the cause, and other senders are served', async () => {
+  const server = await serve('--data', scratchPath('endless'))
+  const other = encodeProtobuf([call('call', { traceId: 'other', startMs: Date.UTC(2026, 7, 1) })])
+  let accepted = 0
+  const flood = async () => {
+    for (let start = 1; start < MANY; start += 2_000) {
+      const body = encodeProtobuf(Array.from({ length: 2_000 }, (_, offset) => call('', child(start + offset, 0))))
+      const answer = await (await fetch(`${server.url}/v1/traces`, exportRequest(body))).text()
+      if (answer === '') accepted += 2_000
+      else expect(answer).toContain('has reached the limit of 200,000 spans')
+    }
+    await server.get('/status?wait=true')
+  }
+  const slowest = await slowestDuring(flood(), () => deliver([other], server.send))
+  console.log(`an endless trace: another sender waited at most ${slowest} ms; peak memory ${peakMib(server)} MiB`)
+  expect(accepted).toBe(200_000)
+  expect((await server.get('/cost?period=2026-09')).total.calls).toBe(accepted)
   expect(slowest).toBeLessThan(EXPORTER_TIMEOUT_MS)
   await kill(server.child)
 })
