@@ -18,4 +18,4 @@ export interface Rollup {
 }
 
 /** Large days spill to disk rather than take the memory that ingest needs. */
-export const ROLLUP_SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 200000000, max_threads = 1`
+export const ROLLUP_SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 100000000, min_insert_block_size_bytes = 30000000, max_threads = 1`
