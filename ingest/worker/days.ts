@@ -8,7 +8,7 @@ import type { Warehouse } from '../../schema/warehouse.ts'
 import { ROLLUPS } from './rollups.ts'
 import type { Versions } from './versions.ts'
 
-const QUIET_MS = { idle: 1_000, busy: MINUTE_MS }
+const QUIET_MS = { idle: 3_000, busy: MINUTE_MS }
 /** A day that keeps changing is rolled up for at most a tenth of the time. */
 const REST_FACTOR = 10
 const MIN_REST_MS = 5_000

@@ -58,7 +58,7 @@ export class Settler {
   }
 
   /** Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark. */
-  async round(work: readonly Work[], withHugeTraces: boolean): Promise<void> {
+  async round(work: readonly Work[], withHugeTraces: boolean, onComputed: () => void): Promise<void> {
     const began = Date.now()
     const { db } = this.#warehouse
     const rules = await this.#loadSettleRules()
@@ -91,6 +91,7 @@ export class Settler {
       await this.#write(round)
       return tracesWithCopies(db, calls)
     })
+    onComputed()
     await this.#write(round)
     // Only now: from here on, the earlier traces of these runs are no longer settled again.
     for (const run of sprawling) notes.note(run, 'sprawling', 0)

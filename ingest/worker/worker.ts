@@ -141,14 +141,19 @@ export class Worker {
 
   async #round(term: Term, tickets: readonly Ticket[], withHugeTraces: boolean): Promise<void> {
     const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
-    this.#events.emit('progress')
+    const computing = (is: boolean): void => {
+      this.handoff.workerIsComputing = is
+      this.#events.emit('progress')
+    }
     try {
-      await term.settler.round(work, withHugeTraces)
+      computing(true)
+      await term.settler.round(work, withHugeTraces, () => computing(false))
       this.suspects.succeeded(tickets)
       for (const [key, spans] of term.settler.huge.sizes.entries()) this.quota.note(key, spans)
     } catch (error) {
       const outage = error instanceof LeaseLost || (error instanceof UserError && error.fault === 'unavailable')
       if (!outage) this.suspects.failed(tickets, error)
+      computing(false)
       throw error
     }
   }

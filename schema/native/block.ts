@@ -1,14 +1,6 @@
-import {
-  type Column,
-  encodeString,
-  Integers,
-  Labels,
-  Maps,
-  Picodollars,
-  Strings,
-  varint,
-  WideIntegers,
-} from './columns.ts'
+import { type Column, encodeString, varint } from './column.ts'
+import { Integers, Picodollars, WideIntegers } from './numbers.ts'
+import { Labels, Maps, Strings } from './texts.ts'
 
 /** How one column of a table is read off a row. */
 export interface Field<Row, Value = unknown> {

@@ -2,10 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
-import { testLedger } from '../support/ledger.ts'
+import { type TestLedger, testLedger } from '../support/ledger.ts'
 
 const CASES = join(import.meta.dirname, '../fixtures/cases')
 const COUNTS = ['calls', 'unpriced_calls', 'input_tokens', 'cache_read_tokens', 'cache_write_tokens', 'output_tokens']
+
+let previous: TestLedger | undefined
 
 describe.each(
   readdirSync(CASES, { withFileTypes: true })
@@ -15,7 +17,8 @@ describe.each(
   test.each(readdirSync(join(CASES, set)))('%s', async (name) => {
     const folder = join(CASES, set, name)
     const expected = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'))
-    const warehouse = await testLedger()
+    const warehouse = await (previous?.emptied() ?? testLedger())
+    previous = warehouse
     // A file at a time, so that what arrives later has to correct what was already settled.
     for (const file of readdirSync(folder)
       .filter((file) => file !== 'expected.json')
@@ -25,7 +28,6 @@ describe.each(
 
     const by = Object.keys(expected.by ?? {})
     const { total, rows } = await warehouse.report({ by })
-    await warehouse.close()
     expect(total).toMatchObject(Object.fromEntries(COUNTS.map((count) => [count, expected[count] ?? 0])))
     expect(total.cost_usd).toBe(expected.cost_usd)
     for (const dimension of by) {

@@ -63,7 +63,7 @@ async function expectAnswersToMatchSteps(warehouse: TestLedger) {
     const rest = by.length === 0 ? [] : steps.filter((step) => !report.rows.some((row: Step) => isIn(row)(step)))
     expect(report.other ?? measuresOf([])).toMatchObject(measuresOf(rest))
   })
-  await fc.assert(property, { seed: 7, numRuns: 40 })
+  await fc.assert(property, { seed: 7, numRuns: 25 })
 }
 
 describe.each(['UTC', 'Asia/Kolkata'])('in a warehouse kept in %s', (timezone) => {

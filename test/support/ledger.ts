@@ -79,6 +79,17 @@ export async function testLedger(settings?: string, location = newLocation()) {
       await ledger.close(true)
       return testLedger(undefined, location)
     },
+    /** Opens it again without its spans, which is much quicker than a new warehouse. */
+    async emptied() {
+      open.delete(handle)
+      await ledger.pipeline.stop(false)
+      const { engine } = ledger.warehouse
+      for (const table of ['span_log', 'trace_index', 'step_rows', 'day_pointers']) {
+        await engine.command(`TRUNCATE TABLE ${table}`)
+      }
+      await engine.close()
+      return testLedger(undefined, location)
+    },
     /** Drops the warehouse: each one that is left makes the embedded engine slower to connect to. */
     async close() {
       if (!open.delete(handle)) return

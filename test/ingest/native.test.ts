@@ -1,0 +1,66 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { Batch } from '../../ingest/log/batch.ts'
+import { keyOf } from '../../ingest/log/keys.ts'
+import { readBatches } from '../../ingest/log/read-log.ts'
+import type { Span } from '../../ingest/span.ts'
+import { testLedger } from '../support/ledger.ts'
+
+const text = fc.oneof(
+  fc.constant(''),
+  fc.string({ unit: 'grapheme' }),
+  fc.string({ unit: 'binary-ascii', minLength: 120, maxLength: 140 }),
+)
+const count = fc.nat(2 ** 32 - 1)
+const pairs = fc
+  .array(fc.tuple(fc.oneof(text, fc.nat().map(String)), text), { maxLength: 3 })
+  .map((entries) => entries.flat())
+const TEXTS =
+  'spanId parentId name scope operation agent step tool responseModel requestModel provider host tier responseId finishReason'
+const COUNTS = 'repeats firstTokenMs inputHash inputBytes outputBytes'
+
+const span = fc.record({
+  ...Object.fromEntries([
+    ...TEXTS.split(' ').map((name) => [name, text]),
+    ...COUNTS.split(' ').map((name) => [name, count]),
+  ]),
+  failed: fc.boolean(),
+  kind: fc.constantFrom('call', 'other'),
+  usage: fc.option(
+    fc.record({
+      input: count,
+      cache_read: count,
+      cache_write: count,
+      output: count,
+      parts: fc.option(fc.record({ reasoning: count })),
+    }),
+  ),
+  reportedCost: fc.bigInt(0n, 10n ** 18n - 1n),
+  details: pairs,
+  attributes: pairs,
+  resource: pairs,
+})
+
+test('any span comes back the same from the columns in memory and from ClickHouse', async () => {
+  const { db, engine } = (await testLedger()).ledger.warehouse
+  // More than 256 values in a dictionary need wider indexes.
+  for (const size of [1, 600]) {
+    const spans = fc
+      .sample(span, { seed: size, numRuns: size })
+      .map((rest, index) => ({ ...rest, traceId: 'trace', startMs: 1e12 + index, endMs: 1e12 + 2 * index }) as Span)
+    const batch = new Batch(size, 0)
+    batch.block.add(spans)
+    await engine.insertBlock('span_log', batch.block)
+    for (const source of [batch, ...(await readBatches(db, [size]))]) {
+      const read: Span[] = []
+      source.collect(keyOf('trace'), read)
+      expect(read.sort((a, b) => a.startMs - b.startMs)).toEqual(spans)
+    }
+  }
+})
+
+test('trace keys never change, since they are stored', () => {
+  expect(['', 'trace', '4bf92f3577b34da6a3ce929d0e0e4736'].map(keyOf)).toEqual([
+    511771287680908, 1158188532681069, 3572210851206183,
+  ])
+})
