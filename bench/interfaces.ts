@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { chromium } from 'playwright-core'
+import { DAY_MS } from '../schema/calendar.ts'
 import { findChromium } from '../scripts/chromium.ts'
 import type { History } from './history.ts'
 import { recent } from './ingest.ts'
@@ -42,9 +43,10 @@ export async function benchInterfaces(history: History, target: string[], baseli
   await server.stop()
 }
 
-async function benchExport({ from, to }: History, target: string[]): Promise<void> {
+/** Five days of the finest grouping are about a million lines at full size. */
+async function benchExport({ to }: History, target: string[]): Promise<void> {
   const file = join(scratchDirectory(), 'statement.csv')
-  const period = ['--from', new Date(from).toISOString(), '--to', new Date(to).toISOString()]
+  const period = ['--from', new Date(to - 5 * DAY_MS).toISOString(), '--to', new Date(to).toISOString()]
   const rows: string[][] = []
   for (const by of ['tenant', 'tenant,business_path,step,model,day']) {
     let peak = 0
@@ -55,7 +57,7 @@ async function benchExport({ from, to }: History, target: string[]): Promise<voi
     for await (const _ of createInterface(createReadStream(file))) lines++
     rows.push([`by ${by}`, lines.toLocaleString('en-US'), ms(took), `${peak} MB`])
   }
-  show('export of 28 days as CSV', ['', 'Lines', 'Time', 'Peak memory'], rows)
+  show('export of five days as CSV', ['', 'Lines', 'Time', 'Peak memory'], rows)
 }
 
 async function benchPages({ url }: Served): Promise<void> {
@@ -67,7 +69,7 @@ async function benchPages({ url }: Served): Promise<void> {
   for (const path of PAGES) {
     const load = async (): Promise<void> => {
       await page.goto(url + path)
-      await page.waitForFunction(`document.querySelector('h1') && !document.querySelector('[aria-busy="true"]')`)
+      await page.locator('body:has(h1):not(:has([aria-busy="true"]))').waitFor()
     }
     rows.push([path, ms(await medianMs(load, 3))])
   }
