@@ -1,7 +1,23 @@
-// Compiles the server and bundles the UI into dist/.
-import { execSync } from 'node:child_process'
-import { chmodSync, rmSync } from 'node:fs'
+// Bundles the command and the UI into dist/.
+import { chmodSync, copyFileSync, rmSync } from 'node:fs'
+import { build } from 'vite'
+
+// Loading these file by file would nearly double the time that a command takes.
+const BUNDLED_LIBRARIES = ['kysely', 'zod', 'hono', /^@hono\/zod-/, '@asteasolutions/zod-to-openapi', 'openapi3-ts']
 
 rmSync('dist', { recursive: true, force: true })
-execSync('npx tsc -p tsconfig.build.json && npx vite build ui --logLevel warn', { stdio: ['ignore', 2, 2] })
+await build({
+  configFile: false,
+  logLevel: 'warn',
+  ssr: { noExternal: BUNDLED_LIBRARIES },
+  build: {
+    ssr: 'cli/main.ts',
+    outDir: 'dist/cli',
+    assetsDir: 'chunks',
+    target: 'node20',
+    license: { fileName: 'licenses.md' },
+  },
+})
+copyFileSync('cli/bin.cjs', 'dist/cli/bin.cjs')
 chmodSync('dist/cli/bin.cjs', 0o755)
+await build({ root: 'ui', logLevel: 'warn' })

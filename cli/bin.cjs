@@ -3,4 +3,4 @@
 // This file is CommonJS because loading an ES module is such a use.
 process.env.UV_THREADPOOL_SIZE ??= '24'
 
-import('./main.ts')
+import('./main.js')
