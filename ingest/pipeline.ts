@@ -2,13 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../config/errors.ts'
 import { log } from '../config/log.ts'
 import { parseSettings } from '../config/parse.ts'
-import { bundledCatalogueFingerprint } from '../pricing/fingerprint.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import { Gate } from './gate.ts'
 import { type Backlog, readBacklog, replayBatches } from './log/queue.ts'
 import { Receiver } from './receiver.ts'
 import { Rulebook } from './rules.ts'
-import { followsRules, followsSettings } from './worker/follow-rules.ts'
+import { followsChoices, followsRules } from './worker/follow-rules.ts'
 import { Worker } from './worker/worker.ts'
 
 export type Role = 'all' | 'receiver'
@@ -88,11 +87,7 @@ export class Pipeline {
     if (this.rulebook.restoring) return { spans: 0, replaySpans: 0, oldestBatch: 0 }
     // In this order: the replay is queued before the rules are marked as followed.
     const ownWorker = this.worker !== null && (this.worker.active || !this.#warehouse.engine.shared)
-    const stored = this.rulebook.current.catalogueFingerprint !== bundledCatalogueFingerprint()
-    const followed = await (ownWorker || stored ? followsRules : followsSettings)(
-      this.#warehouse,
-      this.rulebook.current,
-    )
+    const followed = await (ownWorker ? followsRules : followsChoices)(this.#warehouse, this.rulebook.current)
     const backlog = await readBacklog(this.#warehouse.db, arrivedBy)
     return followed ? backlog : { ...backlog, spans: backlog.spans + 1, replaySpans: backlog.replaySpans + 1 }
   }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Expression, type SqlBool, sql } from 'kysely'
-import { PRICING_RULES_VERSION } from '../../pricing/fingerprint.ts'
+import { isBundled, PRICING_RULES_VERSION } from '../../pricing/fingerprint.ts'
 import type { Database } from '../../schema/kysely.ts'
 import { readState, writeState } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
@@ -30,10 +30,15 @@ export async function followsRules(warehouse: Pick<Warehouse, 'db'>, rules: Rule
   return (await readState(warehouse, 'applied')).applied === describe(rules)
 }
 
-/** Likewise for the settings alone, since the worker may be another version with other prices built in. */
-export async function followsSettings(warehouse: Pick<Warehouse, 'db'>, rules: Rules): Promise<boolean> {
+/** Likewise for what the user chose, since the worker may be another version with other prices built in. */
+export async function followsChoices(warehouse: Pick<Warehouse, 'db'>, rules: Rules): Promise<boolean> {
   const { applied } = await readState(warehouse, 'applied')
-  return applied !== undefined && (JSON.parse(applied) as Applied).settingsText === rules.settingsText
+  if (applied === undefined) return false
+  const { settingsText, catalogueFingerprint }: Applied = JSON.parse(applied)
+  const sameCatalogue = isBundled(rules.catalogueFingerprint)
+    ? isBundled(catalogueFingerprint)
+    : catalogueFingerprint === rules.catalogueFingerprint
+  return sameCatalogue && settingsText === rules.settingsText
 }
 
 /** Queues a replay of whatever a change of settings, prices or code affects. */
