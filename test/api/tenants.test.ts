@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { sql } from 'kysely'
 import { describe, expect, test, vi } from 'vitest'
 import { pages } from '../../api/pages.ts'
@@ -76,13 +77,22 @@ const SAMPLES = {
   b: RUNS,
 }
 
+function stopClock() {
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(NOW)
+  return async () => {
+    clock.mockRestore()
+    // The ClickHouse client dates its idle sockets by this clock, so those that it misdated have to expire.
+    if (process.env.CLICKHOUSE_URL) await sleep(2_600)
+  }
+}
+
 async function warehouseOf(...runs: SpanSpec[][]) {
   const opened = await testLedger(SETTINGS)
   await opened.send(runs.flat())
   // Rolls the days up, and leaves no worker to be upset by a stopped clock.
   await opened.ledger.pipeline.worker?.stop(true)
-  const clock = vi.spyOn(Date, 'now').mockReturnValue(NOW)
-  await opened.post('/periods/2026-08/close', { reason: SECRET, force: true }).finally(() => clock.mockRestore())
+  const restartClock = stopClock()
+  await opened.post('/periods/2026-08/close', { reason: SECRET, force: true }).finally(restartClock)
   const keyFor = async (wanted: object) => (await opened.post('/keys', wanted)).key
   const keys = {
     ingest: await keyFor({ role: 'ingest', name: SECRET }),
@@ -115,7 +125,7 @@ const operations = await operationsOf(warehouse.app)
 
 /** Every answer that acme's viewer can get, by address. None may name another tenant, or fail. */
 async function walk({ ask }: typeof warehouse, samples: Samples, paths = /./): Promise<Record<string, string>> {
-  const clock = vi.spyOn(Date, 'now').mockReturnValue(NOW)
+  const restartClock = stopClock()
   const answers: Record<string, string> = {}
   for (const operation of operations.filter(({ access, path }) => access === 'tenant' && paths.test(path))) {
     const addresses = addressesOf(operation, samples)
@@ -124,7 +134,7 @@ async function walk({ ask }: typeof warehouse, samples: Samples, paths = /./): P
     const answered = contents.some((content) => content.startsWith('200'))
     expect.soft(answered, `${operation.path} needs a value in SAMPLES: ${contents[0]}`).toBe(true)
   }
-  clock.mockRestore()
+  await restartClock()
   const isBad = ([address, content]: [string, string]) =>
     content.startsWith('5') || content.includes(SECRET) || (content.includes('globex') && !address.includes('globex'))
   expect.soft(Object.entries(answers).filter(isBad)).toEqual([])
