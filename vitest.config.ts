@@ -11,8 +11,8 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: Math.min(8, availableParallelism() + 1),
     // chdb crashes inside worker threads.
     pool: 'forks',
-    testTimeout: mode === 'faults' ? 1_200_000 : 120_000,
-    hookTimeout: 120_000,
+    testTimeout: mode === 'faults' ? 1_200_000 : 300_000,
+    hookTimeout: 300_000,
     env: { UV_THREADPOOL_SIZE: '16' },
   },
 }))

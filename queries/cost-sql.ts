@@ -1,5 +1,4 @@
 import { type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from 'kysely'
-import type { Grain } from '../schema/grains.ts'
 import { within } from '../schema/kysely.ts'
 import { COST_PARTS } from '../schema/measures.ts'
 import { DISTINCT_RUNS, RUN_SETS, type Selected, SUMS, USAGE_PARTS_SUM } from '../schema/sums.ts'
@@ -18,12 +17,7 @@ export async function costSql(context: QueryContext, asked: CostQuestion, needs:
   const plan = planSources(question, await readDays(context.db, question.range), needs)
   const parts = [
     ...(plan.stepRanges.length > 0 ? [fromSteps(context, question, plan, needs)] : []),
-    ...(plan.grains && plan.rolled.length > 0
-      ? [fromRollup(context, question, plan, needs, plan.grains.rows, false)]
-      : []),
-    ...(plan.grains && plan.rolled.length > 0 && needs.total
-      ? [fromRollup(context, question, plan, needs, plan.grains.total, true)]
-      : []),
+    ...(plan.grains && plan.rolled.length > 0 ? [fromRollup(context, question, plan, needs, plan.grains)] : []),
   ]
   if (parts.length === 0) return null
 
@@ -80,22 +74,24 @@ function fromSteps({ db }: QueryContext, question: CostQuestion, plan: Plan, nee
     ) as unknown as CostSql
 }
 
+/** The rows and their total in one pass, since opening the rollup's parts takes longer than reading them. */
 function fromRollup(
   { db }: QueryContext,
   question: CostQuestion,
   plan: Plan,
   needs: Needs,
-  grain: Grain,
-  isTotal: boolean,
+  { rows, total }: NonNullable<Plan['grains']>,
 ): CostSql {
-  const { by, timezone } = question
-  const values = by.map((column) => dimensionSql(column, timezone))
+  const values = question.by.map((column) => dimensionSql(column, question.timezone))
+  const isTotal = rows.name === total.name ? sql`arrayJoin([0, 1])` : sql`source.grain = ${total.name}`
+  const keyOf = (value: RawBuilder<unknown>): RawBuilder<unknown> =>
+    needs.total ? sql`if(is_total, defaultValueOfArgumentType(${value}), ${value})` : value
   return db
     .selectFrom('daily_rollup as source')
-    .select(sql`${Number(isTotal)}`.as('is_total'))
-    .select(values.map((value, index) => (isTotal ? sql`defaultValueOfArgumentType(${value})` : value).as(`d${index}`)))
+    .select((needs.total ? isTotal : sql`0`).as('is_total'))
+    .select(values.map((value, index) => keyOf(value).as(`d${index}`)))
     .select(partMeasures(needs).map(({ alias }) => sql.ref(`source.${alias}`).as(alias as string)))
-    .where('source.grain', '=', grain.name)
+    .where('source.grain', 'in', needs.total ? [rows.name, total.name] : [rows.name])
     .where(currentOn(plan.rolled))
     .where(conditionOf(question)) as unknown as CostSql
 }
