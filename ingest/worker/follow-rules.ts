@@ -9,6 +9,7 @@ import { Rules } from '../rules.ts'
 
 /** Raise it whenever settling would decide something differently: history is then settled again. */
 const SETTLING_RULES_VERSION = 1
+const CODE_VERSION = `${SETTLING_RULES_VERSION}.${PRICING_RULES_VERSION}`
 const MAX_LISTED_MODELS = 5_000
 
 /** The rules that history has been settled under, or is queued to be. */
@@ -21,8 +22,7 @@ interface Applied {
 const EVERYTHING = sql<SqlBool>`1`
 
 function describe({ settingsText, catalogueFingerprint }: Rules): string {
-  const code = `${SETTLING_RULES_VERSION}.${PRICING_RULES_VERSION}`
-  return JSON.stringify({ code, settingsText, catalogueFingerprint } satisfies Applied)
+  return JSON.stringify({ code: CODE_VERSION, settingsText, catalogueFingerprint } satisfies Applied)
 }
 
 /** Whether the worker has queued all that the current rules change. */
@@ -51,7 +51,7 @@ export async function followRules(warehouse: Warehouse, rules: Rules): Promise<v
 }
 
 async function affectedSpans(warehouse: Warehouse, applied: Applied, rules: Rules): Promise<Expression<SqlBool>[]> {
-  if (applied.code !== (JSON.parse(describe(rules)) as Applied).code) return [EVERYTHING]
+  if (applied.code !== CODE_VERSION) return [EVERYTHING]
   const earlier = new Rules(warehouse, applied.settingsText, applied.catalogueFingerprint)
   const [before, after] = [earlier.settings, rules.settings]
   const sameLayout = before.timezone === after.timezone && isDeepStrictEqual(before.agents, after.agents)
