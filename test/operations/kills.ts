@@ -56,6 +56,8 @@ export async function killRepeatedly(kills: number, seed: number): Promise<void>
 
   const statement = () => server.get(`/export?period=${MONTH}&format=json`)
   const draft = await statement()
+  const reopen = async () =>
+    expect((await post(server, `/periods/${MONTH}/reopen`, { reason: 'again' }))?.ok).toBe(true)
   let closeMs = 300
   for (let count = 0; count < fifth; count++) {
     const closing = post(server, `/periods/${MONTH}/close`)
@@ -66,10 +68,11 @@ export async function killRepeatedly(kills: number, seed: number): Promise<void>
     const { status, total, lines } = await statement()
     expect({ total, lines }).toEqual({ total: draft.total, lines: draft.lines })
     if ((await closing)?.ok) expect(status).toBe('closed')
-    if (status === 'closed') expect((await post(server, `/periods/${MONTH}/reopen`, { note: 'again' }))?.ok).toBe(true)
+    if (status === 'closed') await reopen()
   }
   expect((await post(server, `/periods/${MONTH}/close`))?.ok).toBe(true)
   expect(await statement()).toMatchObject({ status: 'closed', total: draft.total, lines: draft.lines })
+  await reopen()
 
   await until(async () => (await server.get('/status')).stale_days === 0)
   expectIn(await server.settledReport())
