@@ -1,6 +1,7 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../config/errors.ts'
 import { dayOf } from '../schema/calendar.ts'
+import { BlockBuilder, wide } from '../schema/native/block.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import { displayCount } from '../text/words.ts'
 import { readSpan } from './dialects/read-span.ts'
@@ -8,6 +9,7 @@ import type { Decoded, Problem } from './formats/raw-span.ts'
 import type { Gate } from './gate.ts'
 import { Batch } from './log/batch.ts'
 import { newTicket, writeTickets } from './log/queue.ts'
+import { SPAN_FIELDS } from './log/span-row.ts'
 import type { Rulebook } from './rules.ts'
 import type { Span } from './span.ts'
 import { MAX_TRACE_SPANS, TraceQuota } from './trace-quota.ts'
@@ -20,12 +22,6 @@ export interface Receipt {
   committed: Promise<void>
 }
 
-/** The requests that share one insert. */
-interface Commit {
-  batch: Batch
-  done: Promise<void>
-}
-
 const MAX_UNCOMMITTED_SPANS = 20_000
 
 /** Validates spans and appends them to the log. While one insert runs, the next gathers all that arrives. */
@@ -35,11 +31,11 @@ export class Receiver {
   readonly #gate: Gate
   readonly #worker: Worker | null
   readonly #quota: TraceQuota
-  #gathering: Commit | null = null
+  readonly #gathered = new BlockBuilder<Span>({ ...SPAN_FIELDS, batch: wide(() => this.#lastBatch) })
+  /** The commit that the gathered spans will share. */
+  #nextCommit: Promise<void> | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
   #lastBatch = 0
-  #lastSize = 0
-  #uncommitted = 0
 
   constructor(warehouse: Warehouse, rulebook: Rulebook, gate: Gate, worker: Worker | null) {
     this.#warehouse = warehouse
@@ -88,46 +84,33 @@ export class Receiver {
   }
 
   #awaitedRoom(): Promise<unknown> | null {
-    if (this.#gathering !== null && this.#gathering.batch.size >= MAX_UNCOMMITTED_SPANS) {
-      // An insert can hang for far longer than a sender waits.
+    // An insert can hang for far longer than a sender waits.
+    if (this.#gathered.rows >= MAX_UNCOMMITTED_SPANS) {
       return Promise.race([this.#lastCommit, sleep(500, undefined, { ref: false })])
     }
     // A worker that is failing or standing by must not stop ingest: the log can wait for it.
-    const worker = this.#worker
-    if (!worker?.active || !worker.handoff.isFull(this.#uncommitted)) return null
-    return this.#uncommitted > 0 ? Promise.race([this.#lastCommit, worker.progress(100)]) : worker.progress(100)
+    return this.#worker?.active && this.#worker.handoff.full ? this.#worker.progress(100) : null
   }
 
   #append(spans: readonly Span[]): Promise<void> {
-    this.#gathering ??= this.#beginCommit()
-    const commit = this.#gathering
-    commit.batch.block.add(spans)
-    this.#uncommitted += spans.length
-    return commit.done
-  }
-
-  #beginCommit(): Commit {
-    this.#lastBatch = Math.max(Date.now(), this.#lastBatch + 1)
-    const commit: Commit = {
-      batch: new Batch(this.#lastBatch, this.#lastSize),
-      done: this.#lastCommit.then(() => setImmediate()).then(() => this.#write(commit)),
+    if (this.#nextCommit === null) {
+      this.#lastBatch = Math.max(Date.now(), this.#lastBatch + 1)
+      this.#nextCommit = this.#lastCommit.then(() => setImmediate()).then(() => this.#commit())
+      this.#lastCommit = this.#nextCommit.catch(() => undefined)
     }
-    this.#lastCommit = commit.done.catch(() => undefined)
-    return commit
+    this.#gathered.add(spans)
+    return this.#nextCommit
   }
 
-  async #write({ batch }: Commit): Promise<void> {
-    this.#gathering = null
+  async #commit(): Promise<void> {
+    this.#nextCommit = null
+    const block = this.#gathered.take()
+    await this.#warehouse.engine.insertBlock('span_log', block)
+    const [batch] = Batch.allIn(block.bytes) as [Batch]
     const ticket = newTicket(batch.id, batch.size)
-    this.#lastSize = batch.size
-    try {
-      await this.#warehouse.engine.insertBlock('span_log', batch.block)
-      this.#quota.add(batch)
-      // Before the ticket can be seen, or the worker might read the log and leave these behind.
-      if (this.#worker?.active) this.#worker.handoff.put(ticket, batch)
-    } finally {
-      this.#uncommitted -= batch.size
-    }
+    this.#quota.add(batch)
+    // Before the ticket can be seen, or the worker might read the log and leave these behind.
+    if (this.#worker?.active) this.#worker.handoff.put(ticket, batch)
     try {
       await writeTickets(this.#warehouse, [ticket], false)
     } catch (error) {

@@ -4,7 +4,7 @@ export type Cell = string | number | bigint | boolean | Date
 
 const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' }
 
-/** One synced insert of records that all have the same keys. Spans and steps go as a `Block` instead. */
+/** One synced insert of records that all have the same keys. Spans and steps go as Native blocks instead. */
 export async function insertRows<Row extends object>(
   engine: Engine,
   table: string,

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import type { UsageParts } from '../../pricing/usage.ts'
 import { count, countMap, flag, label, labelMap, text, usd, wide } from '../../schema/native/block.ts'
+import type { Reader } from '../../schema/native/read.ts'
 import type { Pairs, Span, SpanKind } from '../span.ts'
 import { keyOf } from './keys.ts'
 
@@ -44,10 +45,10 @@ export const SPAN_FIELDS = {
   resource: label((span: Span) => resourceText(span.resource)),
 }
 
-/** Those columns, in memory or as ClickHouse returned them. */
+/** Those columns and the batch, as they are read back. */
 export type SpanColumns = {
-  [Name in keyof typeof SPAN_FIELDS]: { at(row: number): ReturnType<(typeof SPAN_FIELDS)[Name]['read']> }
-}
+  [Name in keyof typeof SPAN_FIELDS]: Reader<ReturnType<(typeof SPAN_FIELDS)[Name]['read']>>
+} & { batch: Reader<number> }
 
 const NO_PAIRS: Pairs = []
 const resourceTexts = new WeakMap<Pairs, string>()

@@ -1,41 +1,45 @@
 import type { Batch } from '../log/batch.ts'
 import type { Ticket } from '../log/queue.ts'
 
-const MAX_SPANS = 130_000
-/** Room that is kept for while the worker waits on ClickHouse, when the thread would otherwise have nothing to do. */
-const KEPT_BACK_SPANS = 45_000
+/** The worker reads any more from the log. */
+const MAX_HELD_SPANS = 200_000
+/** Exporters drop what they cannot send, so a burst is taken at once, up to some twenty seconds of settling. */
+const MAX_SPANS_BEHIND = 2_000_000
 
-/** Spans that the receiver passes to a worker in the same process, which saves reading them back from the log. */
+/** What the receiver has committed and a worker in the same process has yet to take. */
 export class Handoff {
-  readonly #byTicket = new Map<string, Batch>()
-  #size = 0
-  workerIsComputing = false
-
-  /** Whether the worker is as far behind as it should get, once `coming` more spans are handed over. */
-  isFull(coming: number): boolean {
-    return this.#size + coming >= MAX_SPANS - (this.workerIsComputing ? KEPT_BACK_SPANS : 0)
-  }
+  readonly #waiting = new Map<string, Batch | null>()
+  #spans = 0
+  #heldSpans = 0
 
   get size(): number {
-    return this.#size
+    return this.#spans
   }
 
-  put({ ticket }: Ticket, batch: Batch): void {
-    if (this.#size >= MAX_SPANS) return
-    this.#byTicket.set(ticket, batch)
-    this.#size += batch.size
+  /** Whether the worker is as far behind as it should get. */
+  get full(): boolean {
+    return this.#spans >= MAX_SPANS_BEHIND
   }
 
-  take({ ticket }: Ticket): Batch | undefined {
-    const batch = this.#byTicket.get(ticket)
-    this.#byTicket.delete(ticket)
-    this.#size -= batch?.size ?? 0
+  put({ ticket, spans }: Ticket, batch: Batch): void {
+    const holds = this.#heldSpans < MAX_HELD_SPANS
+    this.#waiting.set(ticket, holds ? batch : null)
+    this.#spans += spans
+    if (holds) this.#heldSpans += spans
+  }
+
+  /** The batch, if it is held in memory. */
+  take({ ticket, spans }: Ticket): Batch | null {
+    const batch = this.#waiting.get(ticket) ?? null
+    if (this.#waiting.delete(ticket)) this.#spans -= spans
+    if (batch !== null) this.#heldSpans -= spans
     return batch
   }
 
   /** For a worker that stops settling: its batches may be settled elsewhere, and would then never be taken. */
   clear(): void {
-    this.#byTicket.clear()
-    this.#size = 0
+    this.#waiting.clear()
+    this.#spans = 0
+    this.#heldSpans = 0
   }
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import type { Price } from '../../pricing/types.ts'
 import { dayCounter } from '../../schema/calendar.ts'
-import { Block, text } from '../../schema/native/block.ts'
+import { blockOf, text } from '../../schema/native/block.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Batch } from '../log/batch.ts'
 import { type Ticket, writeTickets } from '../log/queue.ts'
@@ -15,7 +15,7 @@ import { HugeTraces } from './huge-traces.ts'
 import { IndexNotes } from './index-notes.ts'
 import { tracesWithCopies } from './neighbours.ts'
 import { type Round, settleAlone, settleEntangled } from './round.ts'
-import { StepRows } from './step-rows.ts'
+import { StepRows, stepBuilders } from './step-rows.ts'
 import { TraceIndex } from './trace-index.ts'
 import { Traces } from './traces.ts'
 import type { Versions } from './versions.ts'
@@ -23,7 +23,7 @@ import type { Versions } from './versions.ts'
 /** A ticket, with its batch when this process received it. */
 export interface Work {
   ticket: Ticket
-  batch: Batch | undefined
+  batch: Batch | null
 }
 
 /** The rest of a trace nearly always follows within seconds. */
@@ -47,6 +47,7 @@ export class Settler {
     sizeCalculation: (batches) => batches.reduce((total, batch) => total + batch.size + BATCH_OVERHEAD, 0),
   })
   readonly #storedPrices = new WeakSet<Price>()
+  readonly #builders = stepBuilders()
   #settleRules: SettleRules | undefined
 
   constructor(warehouse: Warehouse, rules: Rules, versions: Versions, days: Days) {
@@ -58,7 +59,7 @@ export class Settler {
   }
 
   /** Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark. */
-  async round(work: readonly Work[], withHugeTraces: boolean, onComputed: () => void): Promise<void> {
+  async round(work: readonly Work[], withHugeTraces: boolean): Promise<void> {
     const began = Date.now()
     const { db } = this.#warehouse
     const rules = await this.#loadSettleRules()
@@ -76,23 +77,27 @@ export class Settler {
 
     const taken = work.map(({ ticket }) => ticket)
     const completed = withHugeTraces ? this.huge.resume(taken, keys) : this.huge.putOff(taken, keys, notes)
-    const rows = new StepRows(rules, {
+    const rows = new StepRows(this.#warehouse, this.#builders, rules, {
       agents: this.#rules.settings.agents,
       replay: [...taken, ...completed].some((ticket) => ticket.replay === 1),
-      expectedRows: batches.reduce((total, batch) => total + batch.size, 0),
+      prepare: (days, prices) => Promise.all([notes.store(), this.#days.markStale(days), this.#storePrices(prices)]),
     })
-    const round: Round = { notes, traces: new Traces(db, notes, inMemory, rules), rules, rows }
+    const round: Round = { notes, traces: new Traces(this.#warehouse, notes, inMemory, rules), rules, rows }
 
-    rows.version = await this.#versions.next()
-    const entangled = await settleAlone(round, keys, minutes)
-    // A trace that is settled a second time must replace its first rows.
-    rows.version = await this.#versions.next()
-    const sprawling = await settleEntangled(round, entangled, async (calls) => {
-      await this.#write(round)
-      return tracesWithCopies(db, calls)
-    })
-    onComputed()
-    await this.#write(round)
+    let sprawling: Set<number>
+    try {
+      rows.version = await this.#versions.next()
+      const entangled = await settleAlone(round, keys, minutes)
+      // A trace that is settled a second time must replace its first rows.
+      rows.version = await this.#versions.next()
+      sprawling = await settleEntangled(round, entangled, async (calls) => {
+        await rows.flush()
+        return tracesWithCopies(db, calls)
+      })
+      await rows.flush()
+    } finally {
+      await rows.idle()
+    }
     // Only now: from here on, the earlier traces of these runs are no longer settled again.
     for (const run of sprawling) notes.note(run, 'sprawling', 0)
     await notes.store()
@@ -115,13 +120,10 @@ export class Settler {
   }
 
   async #batchesOf(work: readonly Work[], inMemory: Map<number, Batch[]>): Promise<Batch[]> {
-    const unseen = new Set(work.filter(({ batch }) => batch === undefined).map(({ ticket }) => ticket.batch))
+    const unseen = new Set(work.filter(({ batch }) => batch === null).map(({ ticket }) => ticket.batch))
     // What the log has under an id includes all that is remembered of it.
     for (const id of unseen) inMemory.delete(id)
-    const batches = [
-      ...work.flatMap(({ batch }) => batch ?? []),
-      ...(await readBatches(this.#warehouse.db, [...unseen])),
-    ]
+    const batches = [...work.flatMap(({ batch }) => batch ?? []), ...(await readBatches(this.#warehouse, [...unseen]))]
     for (const batch of batches) {
       append(inMemory, batch.id, batch)
       this.#recent.set(batch.id, [...(inMemory.get(batch.id) as Batch[])])
@@ -129,14 +131,9 @@ export class Settler {
     return batches
   }
 
-  async #write({ notes, rows }: Round): Promise<void> {
-    await Promise.all([notes.store(), this.#days.markStale(rows.days()), this.#storePrices(rows.prices)])
-    await rows.flush(this.#warehouse)
-  }
-
-  async #storePrices(prices: Set<Price>): Promise<void> {
-    const unseen = [...prices].filter((price) => !this.#storedPrices.has(price))
-    await this.#warehouse.engine.insertBlock('price_cards', new Block<Price>(PRICE_FIELDS, unseen.length).add(unseen))
+  async #storePrices(prices: readonly Price[]): Promise<void> {
+    const unseen = prices.filter((price) => !this.#storedPrices.has(price))
+    await this.#warehouse.engine.insertBlock('price_cards', blockOf(PRICE_FIELDS, unseen))
     for (const price of unseen) this.#storedPrices.add(price)
   }
 }

@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/settings.ts'
 import type { Price } from '../../pricing/types.ts'
 import { dateOfDay, MINUTE_MS } from '../../schema/calendar.ts'
-import { Block, flag } from '../../schema/native/block.ts'
+import { BlockBuilder, blockOf, flag } from '../../schema/native/block.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { costOf } from '../settle/charge.ts'
 import { mergeTags } from '../settle/labels.ts'
@@ -16,35 +16,41 @@ interface Options {
   agents: Settings['agents']
   /** A replay may follow a change of tool prices, which moves a tool's row between partitions. */
   replay: boolean
-  expectedRows: number
+  /** Stores all that has to be stored before steps of these days and prices. */
+  prepare(days: string[], prices: Price[]): Promise<unknown>
+}
+
+/** A block for each partition: ClickHouse takes longer to split a block than to store it. */
+type Builders = Record<'metered' | 'unmetered', BlockBuilder<SettledRow>>
+
+export function stepBuilders(): Builders {
+  return { metered: new BlockBuilder(METERED_FIELDS), unmetered: new BlockBuilder(STEP_FIELDS) }
 }
 
 const DELETION_FIELDS = { ...KEY_FIELDS, deleted: flag(() => 1) }
+const ROWS_PER_WRITE = 45_000
 
-/** The rows that one round writes to `step_rows`, and the days and rate cards that they touch. */
+/** Writes one round's rows to `step_rows`. A large round goes on settling while its earlier rows are written. */
 export class StepRows {
   /** Given to the rows that are added from now on. */
   version = 0
-  readonly prices = new Set<Price>()
-  readonly #days = new Set<number>()
-  /** A block for each partition: ClickHouse takes longer to split a block than to store it. */
-  #metered: Block<SettledRow>
-  #unmetered: Block<SettledRow>
-  readonly #deletions: RowKey[] = []
+  readonly #warehouse: Warehouse
+  readonly #builders: Builders
   readonly #rules: SettleRules
+  readonly #options: Options
   readonly #agentTags: Map<string, Pairs>
-  readonly #replay: boolean
+  readonly #prices = new Set<Price>()
+  readonly #days = new Set<number>()
+  readonly #deletions: RowKey[] = []
+  #writing: Promise<void> = Promise.resolve()
 
-  constructor(rules: SettleRules, { agents, replay, expectedRows }: Options) {
+  constructor(warehouse: Warehouse, builders: Builders, rules: SettleRules, options: Options) {
+    this.#warehouse = warehouse
+    this.#builders = builders
     this.#rules = rules
-    this.#agentTags = new Map(Object.entries(agents).map(([agent, tags]) => [agent, Object.entries(tags).flat()]))
-    this.#replay = replay
-    this.#metered = new Block(METERED_FIELDS, Math.ceil(0.6 * expectedRows))
-    this.#unmetered = new Block(STEP_FIELDS, Math.ceil(0.7 * expectedRows))
-  }
-
-  days(): string[] {
-    return [...this.#days].map(dateOfDay)
+    this.#options = options
+    const agents = Object.entries(options.agents)
+    this.#agentTags = new Map(agents.map(([agent, tags]) => [agent, Object.entries(tags).flat()]))
   }
 
   async add(tree: Tree, breather: Breather): Promise<void> {
@@ -53,15 +59,34 @@ export class StepRows {
       this.#addStep(step)
       if (breather.due(1)) await breather.breathe()
     }
+    if (this.#builders.metered.rows + this.#builders.unmetered.rows >= ROWS_PER_WRITE) await this.#beginWriting()
   }
 
-  /** Inserts the rows added so far. */
-  async flush({ engine }: Warehouse): Promise<void> {
-    const blocks = [this.#metered, this.#unmetered]
-    this.#metered = new Block(METERED_FIELDS, 0)
-    this.#unmetered = new Block(STEP_FIELDS, 0)
+  /** Resolves once the rows added so far are stored. */
+  async flush(): Promise<void> {
+    await this.#beginWriting()
+    await this.#writing
+  }
+
+  /** Resolves once no write is under way, however it ended. */
+  async idle(): Promise<void> {
+    await this.#writing.catch(() => undefined)
+  }
+
+  async #beginWriting(): Promise<void> {
+    await this.#writing
+    this.#writing = this.#write()
+    // Its failure is thrown by the next flush.
+    void this.idle()
+  }
+
+  async #write(): Promise<void> {
+    const { engine } = this.#warehouse
+    const deletions = blockOf<RowKey>(DELETION_FIELDS, this.#deletions.splice(0))
+    const blocks = Object.values(this.#builders).map((builder) => builder.take())
+    await this.#options.prepare([...this.#days].map(dateOfDay), [...this.#prices])
     // Deletions first: between the two, a reader then misses a row rather than counts it twice.
-    await engine.insertBlock('step_rows', new Block<RowKey>(DELETION_FIELDS, 0).add(this.#deletions.splice(0)))
+    await engine.insertBlock('step_rows', deletions)
     await Promise.all(blocks.map((block) => engine.insertBlock('step_rows', block)))
   }
 
@@ -72,8 +97,8 @@ export class StepRows {
     const day = this.#rules.dayOf(span.startMs)
     const ownership = this.#agentTags.size === 0 ? undefined : this.#agentTags.get(labels.agent)
     const tags = ownership === undefined ? labels.tags : mergeTags(ownership, labels.tags)
-    const block = metered ? this.#metered : this.#unmetered
-    block.push({
+    const builder = metered ? this.#builders.metered : this.#builders.unmetered
+    builder.push({
       version: this.version,
       span,
       metered,
@@ -86,9 +111,9 @@ export class StepRows {
     })
 
     this.#days.add(day)
-    if (cost.call !== null) this.prices.add(cost.call.price)
-    if (cost.tool !== null) this.prices.add(cost.tool.price)
-    if (this.#replay && isPlainTool(span)) this.#delete(span, !metered)
+    if (cost.call !== null) this.#prices.add(cost.call.price)
+    if (cost.tool !== null) this.#prices.add(cost.tool.price)
+    if (this.#options.replay && isPlainTool(span)) this.#delete(span, !metered)
   }
 
   /** Deletes the rows that losing copies may have left under other keys. */

@@ -1,7 +1,7 @@
 import { type SqlBool, sql } from 'kysely'
 import { LRUCache } from 'lru-cache'
 import { log } from '../../config/log.ts'
-import { Block, type Fields, label, wide } from '../../schema/native/block.ts'
+import { blockOf, type Fields, label, wide } from '../../schema/native/block.ts'
 import type { Tables } from '../../schema/tables.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { KeyFilter } from './key-filter.ts'
@@ -67,10 +67,7 @@ export class TraceIndex {
       this.#filter?.add(key)
       this.#nextFilter?.add(key)
     }
-    await this.#warehouse.engine.insertBlock(
-      'trace_index',
-      new Block<IndexEntry>(ENTRY_FIELDS, entries.length).add(entries),
-    )
+    await this.#warehouse.engine.insertBlock('trace_index', blockOf(ENTRY_FIELDS, entries))
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Database } from '../../schema/kysely.ts'
+import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Batch } from '../log/batch.ts'
 import { type LogPlace, readPlaces } from '../log/read-log.ts'
 import { append } from '../multimap.ts'
@@ -11,14 +11,14 @@ import type { IndexNotes } from './index-notes.ts'
 export class Traces {
   /** By key, how many spans each trace that was asked for has. */
   readonly sizes = new Map<number, number>()
-  readonly #db: Database
+  readonly #warehouse: Warehouse
   readonly #notes: IndexNotes
   readonly #inMemory: Map<number, Batch[]>
   readonly #rules: SettleRules
-  readonly #fetched = new Map<number, Batch>()
+  readonly #fetched = new Map<number, Batch[]>()
 
-  constructor(db: Database, notes: IndexNotes, inMemory: Map<number, Batch[]>, rules: SettleRules) {
-    this.#db = db
+  constructor(warehouse: Warehouse, notes: IndexNotes, inMemory: Map<number, Batch[]>, rules: SettleRules) {
+    this.#warehouse = warehouse
     this.#notes = notes
     this.#inMemory = inMemory
     this.#rules = rules
@@ -34,15 +34,15 @@ export class Traces {
           places.push({ batch: target, key })
       }
     }
-    if (places.length === 0) return
-    const found = await readPlaces(this.#db, places)
-    for (const { key } of places) this.#fetched.set(key, found)
+    for (const batch of await readPlaces(this.#warehouse, places)) {
+      for (const key of batch.traceKeys()) append(this.#fetched, key, batch)
+    }
   }
 
   /** The agent traces under a key, each settled by itself: one at most, unless two ids collide. */
   settle(key: number): Tree[] {
     const spans: Span[] = []
-    this.#fetched.get(key)?.collect(key, spans)
+    for (const batch of this.#fetched.get(key) ?? []) batch.collect(key, spans)
     for (const { relation, target } of this.#notes.of(key)) {
       if (relation === 'batch') for (const batch of this.#inMemory.get(target) ?? []) batch.collect(key, spans)
     }

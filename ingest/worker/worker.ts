@@ -13,7 +13,7 @@ import type { Intake } from './retention.ts'
 import { Suspects } from './suspects.ts'
 import { Term } from './term.ts'
 
-const ROUND_SPANS = 60_000
+const ROUND_SPANS = 120_000
 const ROUND_TICKETS = 1_000
 /** A round costs several synced inserts however small it is, so light traffic is gathered for this long. */
 const ROUND_INTERVAL_MS = 300
@@ -62,7 +62,7 @@ export class Worker {
     this.#events.emit('wake')
   }
 
-  /** Resolves when the worker next takes or finishes some work, or after `timeoutMs`. */
+  /** Resolves when the worker next finishes some work, or after `timeoutMs`. */
   progress(timeoutMs: number): Promise<void> {
     return this.#next('progress', timeoutMs)
   }
@@ -115,7 +115,7 @@ export class Worker {
     const leading = this.#warehouse.engine.shared ? POLL_MS.shared : POLL_MS.alone
     if (!this.#woken) await this.#next('wake', this.active ? leading : POLL_MS.standingBy)
     const rest = (): number => turnBegan + ROUND_INTERVAL_MS - Date.now()
-    while (rest() > 0 && !this.#hurried && this.handoff.size < ROUND_SPANS / 2) await this.#next('wake', rest())
+    while (rest() > 0 && !this.#hurried && this.handoff.size < ROUND_SPANS / 4) await this.#next('wake', rest())
   }
 
   /** Returns whether more work is ready. */
@@ -141,19 +141,13 @@ export class Worker {
 
   async #round(term: Term, tickets: readonly Ticket[], withHugeTraces: boolean): Promise<void> {
     const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
-    const computing = (is: boolean): void => {
-      this.handoff.workerIsComputing = is
-      this.#events.emit('progress')
-    }
     try {
-      computing(true)
-      await term.settler.round(work, withHugeTraces, () => computing(false))
+      await term.settler.round(work, withHugeTraces)
       this.suspects.succeeded(tickets)
       for (const [key, spans] of term.settler.huge.sizes.entries()) this.quota.note(key, spans)
     } catch (error) {
       const outage = error instanceof LeaseLost || (error instanceof UserError && error.fault === 'unavailable')
       if (!outage) this.suspects.failed(tickets, error)
-      computing(false)
       throw error
     }
   }

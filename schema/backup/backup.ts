@@ -82,7 +82,7 @@ class Copier {
     const pieces: Piece[] = []
     this.copied.set(table.name, { name: table.name, columns: table.columns, pieces })
     const settings = "date_time_output_format = 'simple', max_threads = 1, max_block_size = 8192"
-    const rows = this.#engine.streamTsv(`SELECT ${listed(table)} FROM ${source(table)} SETTINGS ${settings}`)
+    const rows = this.#engine.streamBytes(`SELECT ${listed(table)} FROM ${source(table)} SETTINGS ${settings}`, 'TSV')
     for await (const content of inWholeRows(rows)) {
       const { bytes, ...piece } = await packEntry(`${table.name}.${++this.#pieces}.tsv.gz`, content)
       pieces.push(piece)

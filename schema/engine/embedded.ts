@@ -80,8 +80,8 @@ export async function openEmbedded(directory: string, database: string): Promise
       for await (const block of blocks(query, parameters, 'JSONEachRow')) yield block.rows<Row>()
     },
 
-    async *streamTsv(query: string): AsyncIterable<Uint8Array> {
-      for await (const block of blocks(query, {}, 'TSV')) yield block.raw()
+    async *streamBytes(query: string, format: string): AsyncIterable<Uint8Array> {
+      for await (const block of blocks(query, {}, format)) yield block.raw()
     },
 
     async command(query: string, query_params?: QueryParameters): Promise<void> {
@@ -100,7 +100,7 @@ export async function openEmbedded(directory: string, database: string): Promise
       const name = join(path, `${randomUUID()}.native`)
       const file = await open(name, 'w+')
       try {
-        await Promise.all([unlink(name), file.writev(block.encode(), 0)])
+        await Promise.all([unlink(name), file.writev([block.bytes], 0)])
         const insert = `INSERT INTO ${table} FROM INFILE '/dev/fd/${file.fd}' FORMAT Native`
         const { rowsRead } = await writers.use(({ native }) => native.queryAsync(insert))
         if (rowsRead < block.rows) throw new Error(`Only ${rowsRead} of ${block.rows} rows reached ${table}`)

@@ -7,8 +7,8 @@ export interface DiskSpace {
 
 /** Rows in ClickHouse's Native format. */
 export interface NativeBlock {
-  readonly rows: number
-  encode(): Uint8Array[]
+  rows: number
+  bytes: Buffer
 }
 
 /** All that differs between embedded ClickHouse and a server. */
@@ -20,8 +20,8 @@ export interface Engine {
   query<Row>(sql: string, parameters?: QueryParameters): Promise<Row[]>
   /** For results too large to hold: yields them a block at a time. */
   stream<Row>(sql: string, parameters?: QueryParameters): AsyncIterable<Row[]>
-  /** Likewise, as the bytes that `insertTsv` takes. A piece may end within a row. */
-  streamTsv(sql: string): AsyncIterable<Uint8Array>
+  /** Likewise, as the bytes that `insertTsv` or `insertBlock` takes. A piece may end within a row. */
+  streamBytes(sql: string, format: 'TSV' | 'Native'): AsyncIterable<Uint8Array>
   command(sql: string, parameters?: QueryParameters): Promise<void>
   /** Resolves once the rows are synced to disk. */
   insertTsv(table: string, columns: readonly string[], rows: Buffer): Promise<void>

@@ -43,9 +43,9 @@ export async function openServer(address: ServerAddress, wantedCluster: string |
       }
     },
 
-    async *streamTsv(sql: string): AsyncIterable<Uint8Array> {
+    async *streamBytes(sql: string, format: string): AsyncIterable<Uint8Array> {
       try {
-        yield* (await client.exec({ query: `${sql} FORMAT TSV` })).stream
+        yield* (await client.exec({ query: `${sql} FORMAT ${format}` })).stream
       } catch (error) {
         fail(error)
       }
@@ -76,7 +76,7 @@ export async function openServer(address: ServerAddress, wantedCluster: string |
       try {
         const { stream } = await client.exec({
           query: `INSERT INTO ${table} FORMAT Native`,
-          values: Readable.from([Buffer.concat(block.encode())], { objectMode: false }),
+          values: Readable.from([block.bytes], { objectMode: false }),
           clickhouse_settings: BUFFERED,
           abort_signal: AbortSignal.timeout(INSERT_TIMEOUT_MS),
         })

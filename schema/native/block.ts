@@ -1,59 +1,49 @@
+import type { NativeBlock } from '../engine/engine.ts'
 import { type Column, encodeString, varint } from './column.ts'
 import { Integers, Picodollars, WideIntegers } from './numbers.ts'
 import { Labels, Maps, Strings } from './texts.ts'
 
 /** How one column of a table is read off a row. */
 export interface Field<Row, Value = unknown> {
-  column(rows: number): Column<Value>
+  column(): Column<Value>
   read(row: Row): Value
 }
 
 export type Fields<Row> = Record<string, Field<Row>>
 
-export type ColumnsOf<Of> = { [Name in keyof Of]: Of[Name] extends Field<never, infer Value> ? Column<Value> : never }
-
-function field<Value>(column: (rows: number) => Column<Value>): <Row>(read: (row: Row) => Value) => Field<Row, Value> {
+function field<Value>(column: () => Column<Value>): <Row>(read: (row: Row) => Value) => Field<Row, Value> {
   return (read) => ({ column, read })
 }
 
-export const flag = field((rows) => new Integers(rows, 'UInt8'))
-export const count = field((rows) => new Integers(rows, 'UInt32'))
-export const wide = field((rows) => new WideIntegers(rows))
-export const date = field((rows) => new Integers(rows, 'Date'))
-export const time = field((rows) => new WideIntegers(rows, "DateTime64(3, 'UTC')"))
-export const usd = field((rows) => new Picodollars(rows))
-export const text = field((rows) => new Strings(rows))
-export const label = field((rows) => new Labels(rows))
-export const labelMap = field((rows) => new Maps(rows, new Labels(rows)))
-export const countMap = field((rows) => new Maps(rows, new WideIntegers(0)))
+export const flag = field(() => new Integers('UInt8'))
+export const count = field(() => new Integers('UInt32'))
+export const wide = field(() => new WideIntegers())
+export const date = field(() => new Integers('Date'))
+export const time = field(() => new WideIntegers("DateTime64(3, 'UTC')"))
+export const usd = field(() => new Picodollars())
+export const text = field(() => new Strings())
+export const label = field(() => new Labels())
+export const labelMap = field(() => new Maps(new Labels()))
+export const countMap = field(() => new Maps(new WideIntegers()))
 
 /** Rows are read a column at a time, so a pass must be few enough rows to stay in the processor's cache. */
 const ROWS_PER_PASS = 256
 
-/** Rows to insert, encoded as they are added. */
-export class Block<Row, Of extends Fields<Row> = Fields<Row>> {
-  readonly #columns: ColumnsOf<Of>
+/**
+ * Encodes rows as they are added. One builder serves many blocks: every 64 MB of buffers that outlive a few
+ * requests costs a full garbage collection.
+ */
+export class BlockBuilder<Row> {
   readonly #parts: { name: string; read: (row: Row) => unknown; column: Column<unknown> }[]
   #waiting: Row[] = []
   #rows = 0
 
-  constructor(fields: Of, expectedRows: number) {
-    this.#parts = Object.entries(fields).map(([name, { read, column }]) => ({
-      name,
-      read,
-      column: column(expectedRows),
-    }))
-    this.#columns = Object.fromEntries(this.#parts.map(({ name, column }) => [name, column])) as ColumnsOf<Of>
+  constructor(fields: Fields<Row>) {
+    this.#parts = Object.entries(fields).map(([name, { read, column }]) => ({ name, read, column: column() }))
   }
 
   get rows(): number {
     return this.#rows
-  }
-
-  /** With every row added so far. */
-  get columns(): ColumnsOf<Of> {
-    if (this.#waiting.length > 0) this.#encodeWaiting()
-    return this.#columns
   }
 
   push(row: Row): void {
@@ -67,8 +57,25 @@ export class Block<Row, Of extends Fields<Row> = Fields<Row>> {
     return this
   }
 
+  /** The rows so far as a block. The builder is then empty. */
+  take(): NativeBlock {
+    this.#encodeWaiting()
+    const rows = this.#rows
+    const columns = this.#parts.flatMap(({ name, column }) => [
+      ...encodeString(name),
+      ...encodeString(column.type),
+      ...column.prefix,
+      ...column.data(),
+    ])
+    const bytes = Buffer.concat([varint(this.#parts.length), varint(rows), ...columns])
+    for (const { column } of this.#parts) column.clear()
+    this.#rows = 0
+    return { rows, bytes }
+  }
+
   #encodeWaiting(): void {
     const rows = this.#waiting
+    if (rows.length === 0) return
     this.#waiting = []
     const values: unknown[] = rows.slice()
     for (const { read, column } of this.#parts) {
@@ -76,16 +83,8 @@ export class Block<Row, Of extends Fields<Row> = Fields<Row>> {
       column.add(values)
     }
   }
+}
 
-  /** The block in Native format, in pieces. */
-  encode(): Uint8Array[] {
-    this.#encodeWaiting()
-    const columns = this.#parts.flatMap(({ name, column }) => [
-      ...encodeString(name),
-      ...encodeString(column.type),
-      ...column.prefix,
-      ...column.data(),
-    ])
-    return [varint(this.#parts.length), varint(this.#rows), ...columns]
-  }
+export function blockOf<Row>(fields: Fields<Row>, rows: readonly Row[]): NativeBlock {
+  return new BlockBuilder(fields).add(rows).take()
 }

@@ -3,14 +3,15 @@
  * above all for LowCardinality columns, whose dictionaries this format sends ready-made.
  */
 
-/** The values of one column, held outside the JavaScript heap. */
+/** Gathers the values of one column outside the JavaScript heap. */
 export interface Column<Value> {
   readonly type: string
   /** What comes before any data, even when the column is nested in a map. */
   readonly prefix: Uint8Array[]
   add(values: readonly Value[]): void
-  at(row: number): Value
   data(): Uint8Array[]
+  /** Forgets the values, and keeps their room. */
+  clear(): void
 }
 
 export function varint(value: number): Uint8Array {
@@ -30,14 +31,10 @@ export function bytesOf(array: ArrayBufferView): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength)
 }
 
-/** 32-bit words that start as zero, and grow. */
+/** 32-bit words that grow. */
 export class Words {
-  items: Uint32Array
+  items = new Uint32Array(0)
   length = 0
-
-  constructor(capacity: number) {
-    this.items = new Uint32Array(capacity)
-  }
 
   /** Makes room for `count` more, and returns where they start. */
   extend(count: number): number {
@@ -50,7 +47,9 @@ export class Words {
     return this.length - count
   }
 
-  used(): Uint32Array {
-    return this.items.subarray(0, this.length)
+  /** The words in use, as integers of this many bytes each. */
+  bytes(width: 1 | 2 | 4 = 4): Uint8Array {
+    const words = this.items.subarray(0, this.length)
+    return bytesOf(width === 4 ? words : width === 2 ? new Uint16Array(words) : new Uint8Array(words))
   }
 }

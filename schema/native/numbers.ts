@@ -1,16 +1,16 @@
-import { bytesOf, type Column, Words } from './column.ts'
+import { type Column, Words } from './column.ts'
 
 const WORD = 2 ** 32
+const WIDTHS = { UInt8: 1, Date: 2, UInt32: 4 } as const
 
 /** UInt8 or UInt32, and Date as days since 1970. */
 export class Integers implements Column<number> {
-  readonly type: string
+  readonly type: keyof typeof WIDTHS
   readonly prefix = []
-  readonly #words: Words
+  readonly #words = new Words()
 
-  constructor(rows: number, type: 'UInt8' | 'Date' | 'UInt32') {
+  constructor(type: keyof typeof WIDTHS) {
     this.type = type
-    this.#words = new Words(rows)
   }
 
   add(values: readonly number[]): void {
@@ -20,15 +20,12 @@ export class Integers implements Column<number> {
     for (let index = 0; index < count; index++) items[start + index] = values[index] as number
   }
 
-  at(row: number): number {
-    return this.#words.items[row] as number
+  data(): Uint8Array[] {
+    return [this.#words.bytes(WIDTHS[this.type])]
   }
 
-  data(): Uint8Array[] {
-    const words = this.#words.used()
-    return [
-      bytesOf(this.type === 'UInt32' ? words : this.type === 'Date' ? new Uint16Array(words) : new Uint8Array(words)),
-    ]
+  clear(): void {
+    this.#words.length = 0
   }
 }
 
@@ -36,11 +33,10 @@ export class Integers implements Column<number> {
 export class WideIntegers implements Column<number> {
   readonly type: string
   readonly prefix = []
-  readonly #halves: Words
+  readonly #halves = new Words()
 
-  constructor(rows: number, type: 'UInt64' | "DateTime64(3, 'UTC')" = 'UInt64') {
+  constructor(type: 'UInt64' | "DateTime64(3, 'UTC')" = 'UInt64') {
     this.type = type
-    this.#halves = new Words(2 * rows)
   }
 
   add(values: readonly number[]): void {
@@ -55,13 +51,12 @@ export class WideIntegers implements Column<number> {
     }
   }
 
-  at(row: number): number {
-    const { items } = this.#halves
-    return (items[2 * row] as number) + (items[2 * row + 1] as number) * WORD
+  data(): Uint8Array[] {
+    return [this.#halves.bytes()]
   }
 
-  data(): Uint8Array[] {
-    return [bytesOf(this.#halves.used())]
+  clear(): void {
+    this.#halves.length = 0
   }
 }
 
@@ -69,27 +64,20 @@ export class WideIntegers implements Column<number> {
 export class Picodollars implements Column<bigint> {
   readonly type = 'Decimal(18, 12)'
   readonly prefix = []
-  readonly #halves: Words
-  #values: BigInt64Array = new BigInt64Array()
-
-  constructor(rows: number) {
-    this.#halves = new Words(2 * rows)
-  }
+  readonly #halves = new Words()
 
   add(values: readonly bigint[]): void {
     const count = values.length
     const start = this.#halves.extend(2 * count) / 2
     const items = new BigInt64Array(this.#halves.items.buffer)
     for (let index = 0; index < count; index++) items[start + index] = values[index] as bigint
-    this.#values = items
-  }
-
-  at(row: number): bigint {
-    const { items } = this.#halves
-    return items[2 * row] === 0 && items[2 * row + 1] === 0 ? 0n : (this.#values[row] as bigint)
   }
 
   data(): Uint8Array[] {
-    return [bytesOf(this.#halves.used())]
+    return [this.#halves.bytes()]
+  }
+
+  clear(): void {
+    this.#halves.length = 0
   }
 }

@@ -1,41 +1,19 @@
-import { bytesOf, type Column, encodeString, int64s, Words } from './column.ts'
+import { type Column, encodeString, int64s, Words } from './column.ts'
+import { WideIntegers } from './numbers.ts'
 
 /** Each value after its length in bytes. */
 export class Strings implements Column<string> {
   readonly type = 'String'
   readonly prefix = []
-  readonly #starts: Words
-  #bytes: Buffer
+  #bytes = Buffer.alloc(0)
   #length = 0
-
-  constructor(rows: number) {
-    this.#starts = new Words(rows)
-    this.#bytes = Buffer.allocUnsafe(20 * rows)
-  }
 
   add(values: readonly string[]): void {
     const count = values.length
-    const start = this.#starts.extend(count)
-    const starts = this.#starts.items
-    for (let index = 0; index < count; index++) {
-      starts[start + index] = this.#length
-      this.#write(values[index] as string)
-    }
+    for (let index = 0; index < count; index++) this.push(values[index] as string)
   }
 
-  at(row: number): string {
-    const bytes = this.#bytes
-    let start = this.#starts.items[row] as number
-    if (bytes[start] === 0) return ''
-    while ((bytes[start++] as number) >= 0x80);
-    return bytes.toString('utf8', start, row + 1 < this.#starts.length ? this.#starts.items[row + 1] : this.#length)
-  }
-
-  data(): Uint8Array[] {
-    return [this.#bytes.subarray(0, this.#length)]
-  }
-
-  #write(value: string): void {
+  push(value: string): void {
     const { length } = value
     if (this.#length + 3 * length + 5 > this.#bytes.length) {
       const larger = Buffer.allocUnsafe(2 * (this.#length + 3 * length + 5))
@@ -55,6 +33,14 @@ export class Strings implements Column<string> {
     if (seen < 0x80) this.#length = start + length
     else for (const piece of encodeString(value)) this.#length += Buffer.from(piece).copy(bytes, this.#length)
   }
+
+  data(): Uint8Array[] {
+    return [this.#bytes.subarray(0, this.#length)]
+  }
+
+  clear(): void {
+    this.#length = 0
+  }
 }
 
 const SHARED_DICTIONARIES_VERSION = 1
@@ -64,12 +50,12 @@ const KEYS_COME_WITH_BLOCK = (1 << 9) | (1 << 10)
 export class Labels implements Column<string> {
   readonly type = 'LowCardinality(String)'
   readonly prefix = [int64s(SHARED_DICTIONARIES_VERSION)]
-  readonly #keys = ['']
+  readonly #keys = new Strings()
   readonly #indexOf = new Map<string, number>()
-  readonly #indexes: Words
+  readonly #indexes = new Words()
 
-  constructor(rows: number) {
-    this.#indexes = new Words(rows)
+  constructor() {
+    this.clear()
   }
 
   add(values: readonly string[]): void {
@@ -80,88 +66,75 @@ export class Labels implements Column<string> {
     let lastIndex = 0
     for (let at = 0; at < count; at++) {
       const value = values[at] as string
-      if (value.length === 0) continue
-      if (value !== last) {
+      if (value.length > 0 && value !== last) {
         last = value
         lastIndex = this.#indexOf.get(value) ?? this.#newKey(value)
       }
-      items[start + at] = lastIndex
+      items[start + at] = value.length === 0 ? 0 : lastIndex
     }
   }
 
-  at(row: number): string {
-    return this.#keys[this.#indexes.items[row] as number] as string
+  data(): Uint8Array[] {
+    const rows = this.#indexes.length
+    if (rows === 0) return []
+    const { size } = this.#indexOf
+    const width = size <= 0x100 ? 1 : size <= 0x1_0000 ? 2 : 4
+    const header = int64s(KEYS_COME_WITH_BLOCK | Math.log2(width), size)
+    return [header, ...this.#keys.data(), int64s(rows), this.#indexes.bytes(width)]
   }
 
-  data(): Uint8Array[] {
-    const indexes = this.#indexes.used()
-    if (indexes.length === 0) return []
-    const size = this.#keys.length
-    const keys = new Strings(size)
-    keys.add(this.#keys)
-    const [widthCode, sized] = size <= 0x100 ? [0, new Uint8Array(indexes)] : [2, indexes]
-    return [int64s(KEYS_COME_WITH_BLOCK | widthCode, size), ...keys.data(), int64s(indexes.length), bytesOf(sized)]
+  clear(): void {
+    this.#indexes.length = 0
+    this.#indexOf.clear()
+    this.#keys.clear()
+    this.#newKey('')
   }
 
   #newKey(value: string): number {
-    this.#indexOf.set(value, this.#keys.length)
-    return this.#keys.push(value) - 1
+    this.#keys.push(value)
+    return this.#indexOf.set(value, this.#indexOf.size).size - 1
   }
 }
 
 type Pairs<Value> = readonly (string | Value)[]
 
-const NO_PAIRS: readonly never[] = []
-
 /** A Map with label keys, from key, value, key, value. */
 export class Maps<Value> implements Column<Pairs<Value>> {
   readonly type: string
   readonly prefix: Uint8Array[]
-  readonly #ends: Words
-  readonly #keys: Labels
+  readonly #ends = new WideIntegers()
+  readonly #keys = new Labels()
   readonly #values: Column<Value>
   #entries = 0
 
-  constructor(rows: number, values: Column<Value>) {
-    this.#ends = new Words(2 * rows)
-    this.#keys = new Labels(rows)
+  constructor(values: Column<Value>) {
     this.#values = values
     this.type = `Map(${this.#keys.type}, ${values.type})`
     this.prefix = [...this.#keys.prefix, ...values.prefix]
   }
 
   add(maps: readonly Pairs<Value>[]): void {
-    const count = maps.length
-    const start = this.#ends.extend(2 * count)
     const keys: string[] = []
     const values: Value[] = []
-    for (let index = 0; index < count; index++) {
-      const pairs = maps[index] as Pairs<Value>
+    const ends = maps.map((pairs) => {
       for (let at = 0; at < pairs.length; at += 2) {
         keys.push(pairs[at] as string)
         values.push(pairs[at + 1] as Value)
       }
-      this.#ends.items[start + 2 * index] = this.#entries + keys.length
-    }
+      return this.#entries + keys.length
+    })
     this.#entries += keys.length
+    this.#ends.add(ends)
     this.#keys.add(keys)
     this.#values.add(values)
   }
 
-  at(row: number): Pairs<Value> {
-    const { items } = this.#ends
-    const end = items[2 * row] as number
-    let entry = row === 0 ? 0 : (items[2 * row - 2] as number)
-    if (entry === end) return NO_PAIRS
-    const pairs: (string | Value)[] = new Array(2 * (end - entry))
-    for (let at = 0; entry < end; entry++) {
-      pairs[at++] = this.#keys.at(entry)
-      pairs[at++] = this.#values.at(entry)
-    }
-    return pairs
+  data(): Uint8Array[] {
+    return [...this.#ends.data(), ...this.#keys.data(), ...this.#values.data()]
   }
 
-  data(): Uint8Array[] {
-    return [bytesOf(this.#ends.used()), ...this.#keys.data(), ...this.#values.data()]
+  clear(): void {
+    this.#entries = 0
+    for (const column of [this.#ends, this.#keys, this.#values]) column.clear()
   }
 }

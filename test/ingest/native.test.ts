@@ -3,7 +3,9 @@ import { expect, test } from 'vitest'
 import { Batch } from '../../ingest/log/batch.ts'
 import { keyOf } from '../../ingest/log/keys.ts'
 import { readBatches } from '../../ingest/log/read-log.ts'
+import { SPAN_FIELDS } from '../../ingest/log/span-row.ts'
 import type { Span } from '../../ingest/span.ts'
+import { blockOf, wide } from '../../schema/native/block.ts'
 import { testLedger } from '../support/ledger.ts'
 
 const text = fc.oneof(
@@ -42,21 +44,45 @@ const span = fc.record({
 })
 
 test('any span comes back the same from the columns in memory and from ClickHouse', async () => {
-  const { db, engine } = (await testLedger()).ledger.warehouse
+  const { warehouse } = (await testLedger()).ledger
   // More than 256 values in a dictionary need wider indexes.
   for (const size of [1, 600]) {
     const spans = fc
       .sample(span, { seed: size, numRuns: size })
       .map((rest, index) => ({ ...rest, traceId: 'trace', startMs: 1e12 + index, endMs: 1e12 + 2 * index }) as Span)
-    const batch = new Batch(size, 0)
-    batch.block.add(spans)
-    await engine.insertBlock('span_log', batch.block)
-    for (const source of [batch, ...(await readBatches(db, [size]))]) {
+    const block = blockOf({ ...SPAN_FIELDS, batch: wide(() => size) }, spans)
+    await warehouse.engine.insertBlock('span_log', block)
+    for (const pieces of [Batch.allIn(block.bytes), await readBatches(warehouse, [size])]) {
       const read: Span[] = []
-      source.collect(keyOf('trace'), read)
+      for (const piece of pieces) piece.collect(keyOf('trace'), read)
       expect(read.sort((a, b) => a.startMs - b.startMs)).toEqual(spans)
     }
   }
+})
+
+test('batches that span several blocks, or share one, come back whole', async () => {
+  const { warehouse } = (await testLedger()).ledger
+  const [sample] = fc.sample(span, { seed: 1, numRuns: 1 })
+  const plain = { ...sample, details: [], attributes: [], resource: [], traceId: 'trace', startMs: 1e12, endMs: 1e12 }
+  // More than 65,536 values need the widest indexes.
+  const spans = Array.from({ length: 66_000 }, (_, index) => ({ ...plain, name: String(index) }) as Span)
+  const batchOf = ({ name }: Span) => Math.min(3, Math.floor(Number(name) / 100) + 1)
+  const block = blockOf({ ...SPAN_FIELDS, batch: wide(batchOf) }, spans)
+  await warehouse.engine.insertBlock('span_log', block)
+  for (const pieces of [Batch.allIn(block.bytes), await readBatches(warehouse, [1, 2, 3])]) {
+    const found = pieces.flatMap((piece) => {
+      const read: Span[] = []
+      piece.collect(keyOf('trace'), read)
+      return read.map(({ name }) => `${name} in ${piece.id}`)
+    })
+    expect(found.sort().join()).toBe(
+      spans
+        .map((one) => `${one.name} in ${batchOf(one)}`)
+        .sort()
+        .join(),
+    )
+  }
+  expect(() => Batch.allIn(block.bytes.subarray(0, -1))).toThrow('cut off')
 })
 
 test('trace keys never change, since they are stored', () => {
