@@ -1,7 +1,7 @@
 import { type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from 'kysely'
 import { within } from '../schema/kysely.ts'
 import { COST_PARTS } from '../schema/measures.ts'
-import { DISTINCT_RUNS, RUN_SETS, type Selected, SUMS, USAGE_PARTS_SUM } from '../schema/sums.ts'
+import { DISTINCT_RUNS, RUN_SETS, RUNS_OF_STEPS, type Selected, SUMS, USAGE_PARTS_SUM } from '../schema/sums.ts'
 import type { QueryContext } from './context.ts'
 import { currentOn, readDays } from './days.ts'
 import { type Column, dimensionSql, filtersSql } from './filters.ts'
@@ -15,21 +15,22 @@ export async function costSql(context: QueryContext, asked: CostQuestion, needs:
   const ownTenant = context.tenant === null ? [] : [{ dimension: 'tenant' as const, values: [context.tenant] }]
   const question = { ...asked, where: [...asked.where, ...ownTenant] }
   const plan = planSources(question, await readDays(context.db, question.range), needs)
-  const parts = [
-    ...(plan.stepRanges.length > 0 ? [fromSteps(context, question, plan, needs)] : []),
-    ...(plan.grains && plan.rolled.length > 0 ? [fromRollup(context, question, plan, needs, plan.grains)] : []),
-  ]
-  if (parts.length === 0) return null
+  const { grains, rolled, stepRanges } = plan
+  if (grains === null || rolled.length === 0) {
+    if (stepRanges.length === 0) return null
+    return fromSteps(context, question, plan, needs).select(finalMeasures(needs, RUNS_OF_STEPS))
+  }
 
+  const rollup = fromRollup(context, question, plan, needs, grains)
+  const parts =
+    stepRanges.length === 0
+      ? rollup
+      : fromSteps(context, question, plan, needs).select(partMeasures(needs)).unionAll(rollup)
   const keys = [sql.ref('is_total'), ...keysOf(question)]
-  const cost = sql.join(
-    COST_PARTS.map((part) => sql.ref(part)),
-    sql` + `,
-  )
   return context.db
-    .selectFrom(parts.reduce((union, part) => union.unionAll(part)).as('source'))
+    .selectFrom(parts.as('source'))
     .select(keys.map((key, index) => key.as(index === 0 ? 'is_total' : `d${index - 1}`)))
-    .select([...(needs.runs ? [DISTINCT_RUNS] : []), ...summed(needs), cost.as('cost_usd')])
+    .select(finalMeasures(needs, DISTINCT_RUNS))
     .groupBy(keys) as unknown as CostSql
 }
 
@@ -56,22 +57,23 @@ function partMeasures(needs: Needs): Selected[] {
   return [...summed(needs), ...(needs.runs ? RUN_SETS : [])]
 }
 
+function finalMeasures(needs: Needs, runs: Selected): Selected[] {
+  return [...(needs.runs ? [runs] : []), ...summed(needs), sql.raw(COST_PARTS.join(' + ')).as('cost_usd')]
+}
+
+/** Grouped, and yet without measures. */
 function fromSteps({ db }: QueryContext, question: CostQuestion, plan: Plan, needs: Needs): CostSql {
   const { by, timezone } = question
   const keys = sql.join(keysOf(question))
-  // WITH ROLLUP merges the groups into their total, instead of reading the steps twice.
-  const leftOut = needs.total ? sql`GROUPING(${keys})` : sql`0`
+  // Summing the total by itself is far quicker than merging many groups into it, as WITH ROLLUP would.
+  const groups = needs.total ? sql`GROUPING SETS ((${keys}), ())` : keys
   return db
     .selectFrom('billed_steps as source')
-    .select(sql`${leftOut} > 0`.as('is_total'))
+    .select(sql`${needs.total ? sql`GROUPING(${keys})` : sql`0`} > 0`.as('is_total'))
     .select(by.map((column, index) => dimensionSql(column, timezone).as(`d${index}`)))
-    .select(partMeasures(needs))
     .where(within(plan.stepRanges))
     .where(conditionOf(question))
-    .$if(by.length > 0, (query) => query.groupBy(needs.total ? sql`${keys} WITH ROLLUP` : keys))
-    .$if(by.length > 1 && needs.total === true, (query) =>
-      query.having(sql<SqlBool>`${leftOut} IN (0, ${2 ** by.length - 1})`),
-    ) as unknown as CostSql
+    .$if(by.length > 0, (query) => query.groupBy(groups)) as unknown as CostSql
 }
 
 /** The rows and their total in one pass, since opening the rollup's parts takes longer than reading them. */

@@ -33,6 +33,9 @@ export interface Grain<Column extends string = string> {
 export type FixedGrain = Grain<RollupColumn>
 
 const SINGLES = ['business_type', 'business_path', 'agent', 'step', 'model', 'provider', 'service', 'tenant'] as const
+/** What people narrow a view by, one after another. Any two of them have few rows. */
+const PAIRED = ['business_type', 'business_path', 'agent', 'step', 'model'] as const
+const PAIRS = PAIRED.flatMap((first, index) => PAIRED.slice(index + 1).map((second) => [first, second]))
 
 /** A day whose spans expire gets it however large it is. */
 export const FULL_GRAIN: FixedGrain = { name: 'all', columns: ROLLUP_COLUMNS, usageParts: true, occasional: true }
@@ -44,6 +47,7 @@ export const FULL_GRAIN: FixedGrain = { name: 'all', columns: ROLLUP_COLUMNS, us
 export const GRAINS: readonly FixedGrain[] = [
   { name: '', columns: [] },
   ...SINGLES.map((column) => ({ name: column, columns: [column] })),
+  ...PAIRS.map((columns) => ({ name: columns.join(), columns })),
   { name: 'all_but_tenant', columns: CALL_COLUMNS, usageParts: true },
   FULL_GRAIN,
 ]

@@ -12,6 +12,8 @@ export const SUMS: readonly Selected[] = SUMMED_MEASURES.map((name) => sql`sum($
 
 export const USAGE_PARTS_SUM: Selected = sql`sumMap(source.usage_parts)`.as('usage_parts')
 
+export const RUNS_OF_STEPS: Selected = sql`uniqExact(source.run_key)`.as('runs')
+
 /** From billed steps: the runs that lie within one day as a count, and the others as a list. */
 export const RUN_SETS: readonly Selected[] = [
   sql`uniqExactIf(source.run_key, source.long_run = 0)`.as('short_runs'),

@@ -11,10 +11,9 @@ const LEVELS = ['business_path', 'business_type', 'all'] as const
 export type RunCounts = Record<(typeof LEVELS)[number], (value: string) => Pair<number>>
 
 export async function countRuns(source: Source): Promise<RunCounts> {
-  // Under a filter no rollup has the runs of both paths and types, and one pass over the steps counts them all.
-  const plan = source.plan(source.where.length === 0 ? ['business_path'] : ['business_path', 'business_type'], {
-    runs: true,
-  })
+  const plans = LEVELS.map((level) => source.plan(level === 'all' ? [] : [level], { runs: true }))
+  // Unless the rollup has the runs of every level, one pass over the steps counts them all.
+  const plan = plans.reduce((least, other) => (other.rolled.length < least.rolled.length ? other : least))
   const keyOf = (level: keyof RunCounts): RawBuilder<unknown> =>
     sql`(${level}, ${level === 'all' ? '' : sql`toString(${sql.ref(`source.${level}`)})`})`
   const fromSteps = source
@@ -24,9 +23,9 @@ export async function countRuns(source: Source): Promise<RunCounts> {
         .select([source.isAfter, sql`arrayJoin([${sql.join(LEVELS.map(keyOf))}])`.as('key'), ...RUN_SETS])
         .groupBy(['is_after', 'key']),
     )
-  const fromRollup = LEVELS.flatMap((level) =>
+  const fromRollup = LEVELS.flatMap((level, index) =>
     source
-      .rollup({ ...plan, grains: source.plan(level === 'all' ? [] : [level]).grains })
+      .rollup({ ...plan, grains: plans[index]?.grains ?? null })
       .map((rows) => rows.select([source.isAfter, keyOf(level).as('key'), ...columnsOf(['short_runs', 'long_runs'])])),
   )
   const rows = await source

@@ -8,7 +8,19 @@ type Step = Record<string, string>
 
 const question = fc.record({
   by: fc.subarray(
-    ['tenant', 'business_path', 'agent', 'step', 'model', 'tag.user_tier', 'user', 'hour', 'day', 'month'],
+    [
+      'tenant',
+      'business_type',
+      'business_path',
+      'agent',
+      'step',
+      'model',
+      'tag.user_tier',
+      'user',
+      'hour',
+      'day',
+      'month',
+    ],
     {
       maxLength: 2,
     },
