@@ -18,6 +18,9 @@ interface Rates {
   settled: number
 }
 
+/** The baseline fills an insert with 20 requests. Twice as many senders let it decode while that insert runs. */
+const BASELINE_SENDERS = [20, 40]
+
 /** Traffic of the last ten minutes, unless `shape` says otherwise. */
 export function recent(seed: number, spans: number, shape: Partial<WorkloadOptions> = {}): Iterable<WorkloadRequest> {
   const to = Date.now()
@@ -42,17 +45,19 @@ export async function benchIngest({ seed, newTarget }: Setup, spans: number): Pr
   let top = 0
   for (const [name, shape] of shapes) {
     const requests = [...recent(seed, spans, shape)]
-    const baseline = shape.encoding === 'json' ? null : await baselineRate(requests, spans)
+    const baselines: number[] = []
+    if (shape.encoding !== 'json')
+      for (const senders of BASELINE_SENDERS) baselines.push(await baselineRate(requests, spans, senders))
     const server = await serveSpanledger(newTarget())
     const { acknowledged, settled } = await ratesOf(server.url, requests)
     checkTotal(
       await getText(server.url, 'cost?period=all&by='),
       expectedTotal((requests[0] as WorkloadRequest).totals.overall),
     )
-    const against = (ours: number): string => rate(ours) + (baseline === null ? '' : ` ${times(ours / baseline)}`)
+    const against = (ours: number): string => [rate(ours), ...baselines.map((theirs) => times(ours / theirs))].join(' ')
     rows.push([
       name,
-      baseline === null ? '' : rate(baseline),
+      baselines.map(rate).join(' '),
       against(acknowledged),
       against(settled),
       `${server.peakMegabytes()} MB`,
@@ -62,15 +67,15 @@ export async function benchIngest({ seed, newTarget }: Setup, spans: number): Pr
   }
   show(
     `Ingest of ${spans.toLocaleString('en-US')} spans over HTTP`,
-    ['', 'Baseline', 'Acknowledged', 'In reports', 'Peak memory'],
+    ['', 'Baseline, and overlapped', 'Acknowledged', 'In reports', 'Peak memory'],
     rows,
   )
   return top
 }
 
-async function baselineRate(requests: readonly WorkloadRequest[], spans: number): Promise<number> {
+async function baselineRate(requests: readonly WorkloadRequest[], spans: number, senders: number): Promise<number> {
   const baseline = await serveIngestBaseline()
-  const took = await millisecondsOf(() => sendAll(baseline.url, requests))
+  const took = await millisecondsOf(() => sendAll(baseline.url, requests, senders))
   const stored = Number(await (await fetch(`${baseline.url}/count`)).text())
   await baseline.stop()
   if (stored < spans) throw new Error(`The baseline stored ${stored} of ${spans} spans`)

@@ -14,20 +14,38 @@ const PAGES = ['/', '/explore', '/explore?by=tenant', '/runs', '/waste', '/alert
 
 /** Every other question, through each interface. `baselineMs` is the query baseline's time for a week. */
 export async function benchInterfaces(history: History, target: string[], baselineMs: number): Promise<void> {
-  const commands = [['report'], ['explain'], ['runs'], ['waste'], ['doctor'], ['status']]
+  const [first, second] = await dearestRuns(target)
+  const commands = [
+    ['report'],
+    ['explain'],
+    ['runs'],
+    ['run', first],
+    ['compare', first, second],
+    ['waste'],
+    ['alerts'],
+    ['doctor'],
+    ['prices'],
+    ['status'],
+    ['sql', 'SELECT * FROM cost_weekly'],
+  ]
   const started: string[][] = []
-  for (const command of commands)
-    started.push([command.join(' '), ms(await medianMs(() => runCli(...command, ...target), 3))])
+  for (const command of commands) {
+    started.push([command[0] as string, ms(await medianMs(() => runCli(...command, ...target), 3))])
+  }
   show('The CLI, from process start to exit', ['', 'Time'], started)
   await benchExport(history, target)
 
   const server = await serveSpanledger(target)
-  const { runs } = JSON.parse(await getText(server.url, 'runs?limit=1'))
   const routes = [
+    'cost?by=business_path,model',
+    'cost?by=business_path,tenant&limit=50',
     'explain',
+    'explain?where=business_type=refund',
+    'explain?where=tenant=tenant-7',
     'runs',
-    `runs/${runs[0].run}`,
+    `runs/${first}`,
     'waste',
+    'alerts',
     'quality?period=last-week',
     'prices',
     'budgets',
@@ -41,6 +59,11 @@ export async function benchInterfaces(history: History, target: string[], baseli
   show(`The API, beside the baseline's ${ms(baselineMs)} for a week`, ['', 'Time', 'Of the baseline'], answered)
   await benchPages(server)
   await server.stop()
+}
+
+async function dearestRuns(target: string[]): Promise<[string, string]> {
+  const { runs } = JSON.parse((await runCli('runs', '--limit', '2', '--format', 'json', ...target)).stdout)
+  return [runs[0].run, runs[1].run]
 }
 
 /** Five days of the finest grouping are about a million lines at full size. */

@@ -5,7 +5,6 @@ import type { Sums } from '../demo/totals.ts'
 import { formatUsd } from '../pricing/money.ts'
 import type { WorkloadRequest } from './workload.ts'
 
-/** Twice what fills one of the baseline's inserts, so that it can decode while it writes. */
 const SENDERS = 40
 const agent = new Agent({ keepAlive: true, timeout: 2_000 })
 
@@ -26,7 +25,11 @@ export async function post(url: string, body: Buffer): Promise<void> {
 }
 
 /** Sends as fast as they are acknowledged, and returns the last request. */
-export async function sendAll(url: string, requests: Iterable<WorkloadRequest>): Promise<WorkloadRequest> {
+export async function sendAll(
+  url: string,
+  requests: Iterable<WorkloadRequest>,
+  senders = SENDERS,
+): Promise<WorkloadRequest> {
   const queue = requests[Symbol.iterator]()
   let last: WorkloadRequest | undefined
   const sender = async (): Promise<void> => {
@@ -35,7 +38,7 @@ export async function sendAll(url: string, requests: Iterable<WorkloadRequest>):
       await post(url, last.body)
     }
   }
-  await Promise.all(Array.from({ length: SENDERS }, sender))
+  await Promise.all(Array.from({ length: senders }, sender))
   return last as WorkloadRequest
 }
 

@@ -53,7 +53,8 @@ export class Receiver {
   /** Waits for room, at most `patienceMs`, and only then decodes: bytes take far less memory than spans. */
   async accept(decode: () => Decoded, patienceMs: number): Promise<Receipt> {
     const deadline = Date.now() + patienceMs
-    for (let room = this.#awaitedRoom(); room !== null; room = this.#awaitedRoom()) {
+    const canWait = patienceMs === Number.POSITIVE_INFINITY
+    for (let room = this.#awaitedRoom(canWait); room !== null; room = this.#awaitedRoom(canWait)) {
       if (Date.now() > deadline)
         throw new UserError('Spans are arriving faster than they can be stored.', 'unavailable')
       await room
@@ -83,13 +84,13 @@ export class Receiver {
     await this.#lastCommit
   }
 
-  #awaitedRoom(): Promise<unknown> | null {
+  #awaitedRoom(canWait: boolean): Promise<unknown> | null {
     // An insert can hang for far longer than a sender waits.
     if (this.#gathered.rows >= MAX_UNCOMMITTED_SPANS) {
       return Promise.race([this.#lastCommit, sleep(500, undefined, { ref: false })])
     }
     // A worker that is failing or standing by must not stop ingest: the log can wait for it.
-    return this.#worker?.active && this.#worker.handoff.full ? this.#worker.progress(100) : null
+    return this.#worker?.active && this.#worker.handoff.isFull(canWait) ? this.#worker.progress(100) : null
   }
 
   #append(spans: readonly Span[]): Promise<void> {

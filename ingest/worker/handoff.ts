@@ -16,9 +16,9 @@ export class Handoff {
     return this.#spans
   }
 
-  /** Whether the worker is as far behind as it should get. */
-  get full(): boolean {
-    return this.#spans >= MAX_SPANS_BEHIND
+  /** Whether the worker is as far behind as it should get. A sender that can wait gains nothing by running ahead. */
+  isFull(canWait: boolean): boolean {
+    return this.#spans >= (canWait ? MAX_HELD_SPANS / 2 : MAX_SPANS_BEHIND)
   }
 
   put({ ticket, spans }: Ticket, batch: Batch): void {
