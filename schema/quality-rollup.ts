@@ -15,6 +15,7 @@ const COLUMNS = [
   'price_status',
   'tool_price_id',
   'missing_fees',
+  'orphan',
 ] as const
 /** The labels whose absence is reported. */
 export const EXPECTED_LABELS = ['tenant', 'business_type', 'agent'] as const
@@ -45,8 +46,8 @@ export const QUALITY_KEYS = [...COLUMNS, ...EXPECTED_LABELS.map((label) => `no_$
 export const QUALITY_MEASURES = Object.keys(MEASURES) as (keyof typeof MEASURES)[]
 
 /** The migration that creates `quality_rollup` explains the columns. */
-export type QualityRow = Record<(typeof COLUMNS)[number] | 'day', string> &
-  Record<`no_${ExpectedLabel}`, 0 | 1> & {
+export type QualityRow = Record<Exclude<(typeof COLUMNS)[number], 'orphan'> | 'day', string> &
+  Record<`no_${ExpectedLabel}` | 'orphan', 0 | 1> & {
     [Name in keyof typeof MEASURES]: Name extends `${string}_usd` ? Usd : number
   } & {
     outcome: Outcome

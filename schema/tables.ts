@@ -39,6 +39,7 @@ export interface StepRow extends Record<LabelDimension | PriceDimension, string>
   claimed_output_tokens: number
   claimed_cost_usd: Usd
   stray: Flag
+  orphan: Flag
   response_hash: number
   summed_calls: number
   tool_calls: number

@@ -33,6 +33,7 @@ const report: z.ZodType<QualityReport> = z.object({
   timezone: z.string(),
   total: amount.extend({ unpriced_calls: count }),
   unattributed: z.object({ tenant: amount, business_type: amount, agent: amount }),
+  missing_parent: amount.describe('The calls beneath a span that has not arrived.'),
   double_counting_removed: z
     .object({ wrapper: removed, duplicate: removed })
     .describe('The spans that were not billed, and what they would have added.'),

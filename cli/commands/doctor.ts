@@ -82,6 +82,7 @@ function body(report: QualityReport): (string | false)[] {
       ['No tenant', calls(unattributed.tenant.calls)],
       ['No business type', calls(unattributed.business_type.calls)],
       ['No agent', calls(unattributed.agent.calls)],
+      ['Parent span missing', calls(report.missing_parent.calls)],
       ['Not counted twice', `${unbilled('wrapper')}, ${unbilled('duplicate')}`],
       ['List prices', catalogueName(report.catalogue)],
     ]),

@@ -25,6 +25,8 @@ export class Step {
   /** How many times the span itself ran its tool. */
   toolCalls: number
   stray = false
+  /** Some span above it has not arrived. */
+  orphan = false
   route = ''
   longRun = false
 

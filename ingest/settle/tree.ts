@@ -33,6 +33,7 @@ export function buildTree(spans: readonly Span[]): Tree {
     }
     for (let step = path.pop(); step !== undefined; step = path.pop()) {
       step.depth = (step.parent?.depth ?? 0) + 1
+      step.orphan = step.parent?.orphan ?? (step.span.parentId !== '' && !byId.has(step.span.parentId))
       steps.push(step)
     }
   }

@@ -120,6 +120,7 @@ export const METERED_FIELDS: Fields<SettledRow> = {
   claimed_output_tokens: count(({ usage, step }) => (usage === null ? (step.usage?.output ?? 0) : 0)),
   claimed_cost_usd: usd(({ cost }) => cost.claimed),
   stray: flag(({ step }) => Number(step.stray)),
+  orphan: flag(({ step }) => Number(step.orphan)),
   response_hash: count(({ step }) => (step.outcome === '' ? 0 : responseHashOf(responseIdOf(step)))),
 
   summed_calls: count(({ cost, step }) => (cost.status === '' ? 0 : step.summedCalls)),

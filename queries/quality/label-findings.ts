@@ -3,9 +3,10 @@ import { rangeOfDay } from '../../schema/calendar.ts'
 import { within } from '../../schema/kysely.ts'
 import { EXPECTED_LABELS, type ExpectedLabel, type QualityRow } from '../../schema/quality-rollup.ts'
 import { displayUsd } from '../../text/money.ts'
-import { displayPercent, plural } from '../../text/words.ts'
+import { displayCount, displayPercent, plural } from '../../text/words.ts'
 import type { QueryContext } from '../context.ts'
 import { codeFix, quoted, settingsFix } from './fixes.ts'
+import { orphansOf } from './missing-parents.ts'
 import { countOf, groupsOf, shareOf, sightings, usdOf } from './rows.ts'
 import type { Finding, Fix } from './types.ts'
 
@@ -47,13 +48,16 @@ export async function unattributedCost(context: QueryContext, rows: QualityRow[]
       const [cost, seen] = [usdOf(group), sightings(group)]
       const share = allCost === '0' ? shareOf(seen.calls, countOf(rows, 'calls')) : shareOf(cost, allCost)
       const { name, attribute, value } = LABELS[label]
+      const orphans = countOf(orphansOf(group), 'calls')
+      const lost =
+        orphans === 0 ? '' : ` For ${displayCount(orphans)} of them, a span above is missing and may hold it.`
       const amount = cost === '0' ? '' : `${displayUsd(cost)} (${displayPercent(share)} of the cost) in `
       return {
         kind: 'unattributed',
         severity: 'warning',
         subject: label,
         title: `Calls with no ${name}`,
-        detail: `Reports show ${amount}${plural(seen.calls, 'call')} as unattributed. A call takes the label from any span above it, once that span arrives.`,
+        detail: `Reports show ${amount}${plural(seen.calls, 'call')} as unattributed. A call takes the label from any span above it.${lost}`,
         at_stake_usd: cost,
         share,
         ...seen,

@@ -9,6 +9,7 @@ import type { Period } from '../period.ts'
 import { catalogueFacts } from '../prices.ts'
 import { unattributedCost, without } from './label-findings.ts'
 import { callsWithoutUsage, doubleCounting, missingCacheCounts } from './library-findings.ts'
+import { missingParents, orphansOf } from './missing-parents.ts'
 import { disputedCosts, type Identify, missingFees, unknownModels } from './price-findings.ts'
 import { countOf, readQuality, usdOf } from './rows.ts'
 import { oldCatalogue, unusedSettings } from './settings-findings.ts'
@@ -37,6 +38,7 @@ export async function qualityReport(
     ...unknownModels(rows, identify),
     ...callsWithoutUsage(rows),
     ...missingFees(rows),
+    ...missingParents(rows),
     ...unattributed,
     ...missingCacheCounts(rows),
     ...disputedCosts(rows),
@@ -58,6 +60,7 @@ export async function qualityReport(
     unattributed: Object.fromEntries(
       EXPECTED_LABELS.map((label) => [label, amountOf(without(rows, label))]),
     ) as QualityReport['unattributed'],
+    missing_parent: amountOf(orphansOf(rows)),
     double_counting_removed: { wrapper: removed('wrapper'), duplicate: removed('duplicate') },
     catalogue: facts,
     findings,

@@ -8,6 +8,7 @@ export const FINDING_KINDS = [
   'unpriced_model',
   'no_usage',
   'missing_fee',
+  'missing_parent',
   'unattributed',
   'no_cache_counts',
   'cost_disagrees',
@@ -59,6 +60,8 @@ export interface QualityReport {
   total: Amount & { unpriced_calls: number }
   /** For each label, the calls without it. */
   unattributed: Record<'tenant' | 'business_type' | 'agent', Amount>
+  /** The calls beneath a span that has not arrived. */
+  missing_parent: Amount
   /** The spans that were not billed, and what they would have added. */
   double_counting_removed: Record<'wrapper' | 'duplicate', { spans: number; cost_usd: Usd }>
   catalogue: CatalogueFacts

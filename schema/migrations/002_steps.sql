@@ -72,6 +72,8 @@ CREATE TABLE IF NOT EXISTS step_rows (
   claimed_cost_usd Decimal64(12),
   -- A parentless call without a tenant: it may be a copy of a call in another trace.
   stray UInt8,
+  -- Of a metered row: some span above it has not arrived.
+  orphan UInt8,
   response_hash UInt32,
 
   summed_calls UInt32,

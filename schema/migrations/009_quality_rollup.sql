@@ -13,6 +13,7 @@ CREATE TABLE IF NOT EXISTS quality_rollup (
   price_status LowCardinality(String),
   tool_price_id LowCardinality(String),
   missing_fees LowCardinality(String),
+  orphan UInt8,
   no_tenant UInt8,
   no_business_type UInt8,
   no_agent UInt8,
