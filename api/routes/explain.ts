@@ -3,7 +3,7 @@ import { UserError } from '../../config/errors.ts'
 import { explain } from '../../queries/explain/explain.ts'
 import { DRIVERS, type Explanation } from '../../queries/explain/types.ts'
 import { resolvePeriod } from '../../queries/period.ts'
-import { dimensionsParam, limitParam, periodParams, whereParam } from '../params.ts'
+import { dimensionsParam, flagParam, limitParam, periodParams, whereParam } from '../params.ts'
 import { access, answers, router } from '../router.ts'
 import { count, label, usd } from '../shapes.ts'
 
@@ -18,6 +18,7 @@ const movers = z.array(
       value: label,
       ...change,
       since: optionalText.describe('The day on which the move began, when the daily cost shows a clear step.'),
+      since_hour: count.nullable().describe('With hours=true: the hour of that day, 0 to 23, when it is clear.'),
       until: optionalText.describe('The last day of a move that is over.'),
       ongoing: z.boolean().nullable().describe("Whether it still held on the period's last whole day."),
       new_agent_version: optionalText.describe('An agent version that first appeared when it began.'),
@@ -62,6 +63,7 @@ export const explainRoutes = router().openapi(
         by: dimensionsParam('business_path').describe('The dimension to rank movers by (default: business_path).'),
         where: whereParam,
         ...periodParams,
+        hours: flagParam.describe('Also find the hour at which each move began. This reads steps, and takes longer.'),
         limit: limitParam.optional().describe('The most movers to list. The default is 1,000.'),
       }),
     },

@@ -23,6 +23,7 @@ import { aside, heading, note, printable } from '../output/terminal.ts'
 interface Options extends FormatOptions, PeriodOptions, WhereOptions {
   by?: string
   limit?: string
+  hours?: boolean
 }
 
 const TABLE_MOVERS = '10'
@@ -33,6 +34,7 @@ const CSV_COLUMNS = [
   'after_usd',
   'change_usd',
   'since',
+  'since_hour',
   'until',
   'new_agent_version',
   'new_prompt_version',
@@ -43,16 +45,18 @@ export const explainCommand = withPeriod(
     'explain',
     'why a period cost more or less than the one before',
     'explain',
+    'explain --period 7d --hours',
     'explain --period this-month --by tenant',
     'explain --where business_type=refund --by step',
   ).option('--by <dimension>', 'what to rank movers by: any one dimension of report (default: business_path)'),
 )
   .addOption(whereOption())
+  .option('--hours', 'also find the hour at which each move began; slower')
   .option('--limit <rows>', `the most movers to list (default: ${TABLE_MOVERS} in a table, otherwise 1,000)`)
   .addOption(formatOption())
-  .action(({ format, ...request }: Options, self: Command) =>
+  .action(({ format, hours = false, ...request }: Options, self: Command) =>
     withApi(self, async (api) => {
-      const query = format === 'table' ? { limit: TABLE_MOVERS, ...request } : request
+      const query = { ...(format === 'table' && { limit: TABLE_MOVERS }), ...request, hours: String(hours) }
       const answer: Explanation = await parseResponse(api.explain.$get({ query }))
       print(format, {
         json: answer,

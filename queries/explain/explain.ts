@@ -23,6 +23,8 @@ export interface ExplainRequest {
   by?: Dimension | undefined
   where: readonly Filter[]
   limit?: number | undefined
+  /** Also finds the hour at which each move began. */
+  hours?: boolean | undefined
 }
 
 /** How many movers each ranking has, and how many of any list are given a start day. */
@@ -31,7 +33,7 @@ const TOP = 10
 /** Why a period's cost differs from that of the period before. */
 export async function explain(
   context: QueryContext,
-  { period, by = 'business_path', where, limit = 1000 }: ExplainRequest,
+  { period, by = 'business_path', where, limit = 1000, hours = false }: ExplainRequest,
 ): Promise<Explanation> {
   const { timezone, unfinished, previous } = period
   const source = new Source(context, period, where, await readDays(context.db, rangeToExplain(period)))
@@ -44,6 +46,7 @@ export async function explain(
     timeMoves(
       source,
       lists.flatMap((moves) => moves.slice(0, TOP)).filter(({ dimension }) => !isTimeDimension(dimension)),
+      hours,
     ),
   )
   const [lines, runs, ranked, onsets] = await Promise.all([reading, countRuns(source), ranking, dating])

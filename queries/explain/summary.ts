@@ -69,10 +69,11 @@ function pathSentence(facts: Facts, path: Mover, index: number): string {
 }
 
 /** "from Tuesday 22 Sep, with prompt version v8", or '' when the move has no clear start. */
-export function displayTiming({ since, until, new_agent_version, new_prompt_version }: Timing): string {
+export function displayTiming({ since, since_hour, until, new_agent_version, new_prompt_version }: Timing): string {
   if (since === null) return ''
   const named = (day: string): string => dayjs(day).format('dddd D MMM')
-  const days = until === since ? `on ${named(since)}` : `from ${named(since)}${until ? ` to ${named(until)}` : ''}`
+  const start = named(since) + (since_hour === null ? '' : ` at about ${String(since_hour).padStart(2, '0')}:00`)
+  const days = until === since ? `on ${start}` : `from ${start}${until ? ` to ${named(until)}` : ''}`
   const versions = [
     new_agent_version && `agent version ${new_agent_version}`,
     new_prompt_version && `prompt version ${new_prompt_version}`,

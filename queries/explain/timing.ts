@@ -2,6 +2,7 @@ import dayjs from 'dayjs'
 import { DAY_MS, dayOf, type Range, rangeOfDay } from '../../schema/calendar.ts'
 import type { Period } from '../period.ts'
 import { type DailyCost, readDailyCosts, VERSIONS } from './daily-costs.ts'
+import { withHour } from './hours.ts'
 import type { Pair } from './lines.ts'
 import type { Move } from './movers.ts'
 import { findShift } from './onset.ts'
@@ -18,6 +19,7 @@ const VERSION_SHARE = 0.2
 
 export const NO_TIMING: Timing = {
   since: null,
+  since_hour: null,
   until: null,
   ongoing: null,
   new_agent_version: null,
@@ -38,16 +40,17 @@ interface Calendar {
   periodStart: string
 }
 
-/** When each of the moves began, and with which version. */
-export async function timeMoves(source: Source, moves: readonly Move[]): Promise<Map<Move, Onset>> {
+/** When each of the moves began, and with which version. No rollup has `hours`, so they take longer. */
+export async function timeMoves(source: Source, moves: readonly Move[], hours: boolean): Promise<Map<Move, Onset>> {
   const calendar = calendarOf(source)
   const rows = await readDailyCosts(source, calendar.range, moves)
-  return new Map(
-    moves.map((move) => {
-      const own = rows.filter(({ dimension, value }) => dimension === move.dimension && value === move.value)
-      return [move, onsetOf(move, own, calendar)]
-    }),
-  )
+  const onsets = new Map<Move, Onset>()
+  for (const move of moves) {
+    const own = rows.filter(({ dimension, value }) => dimension === move.dimension && value === move.value)
+    const onset = onsetOf(move, own, calendar)
+    onsets.set(move, hours ? { ...onset, timing: await withHour(source, move, onset.timing) } : onset)
+  }
+  return onsets
 }
 
 /** Both periods, and the days before them that show the rhythm of a week. */
@@ -84,7 +87,14 @@ function onsetOf(move: Move, rows: DailyCost[], calendar: Calendar): Onset {
   const [agent = null, prompt = null] =
     move.before === 0n ? [] : VERSIONS.map((name) => newVersion(spent, around.after, name, since))
   return {
-    timing: { since, until, ongoing: until === null, new_agent_version: agent, new_prompt_version: prompt },
+    timing: {
+      ...NO_TIMING,
+      since,
+      until,
+      ongoing: until === null,
+      new_agent_version: agent,
+      new_prompt_version: prompt,
+    },
     around,
   }
 }

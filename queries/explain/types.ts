@@ -45,6 +45,8 @@ export interface DriverChange {
 /** When a move happened. All is `null` unless the daily cost shows a clear step. */
 export interface Timing {
   since: string | null
+  /** The hour of that day, from 0 to 23, where it was asked for and is clear. */
+  since_hour: number | null
   /** The last day of a move that is over. */
   until: string | null
   /** Whether it still held on the period's last whole day. */
