@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { parseResponse } from 'hono/client'
 import colors from 'picocolors'
-import { LABEL_DIMENSIONS, TIME_DIMENSIONS } from '../../config/dimensions.ts'
+import { isTimeDimension, LABEL_DIMENSIONS, TIME_DIMENSIONS } from '../../config/dimensions.ts'
 import { divideRounded, formatUsd, parseUsd } from '../../pricing/money.ts'
 import type { CostReport, ReportRow } from '../../queries/cost.ts'
 import { displayMoney, displayUsd } from '../../text/money.ts'
@@ -134,7 +134,7 @@ function columnsOf({ by, total, previous, currency = 'USD' }: CostReport): Table
       'Share',
       priced((row) => (total.cost_usd === '0' ? '' : displayPercent(Number(row.cost_usd) / Number(total.cost_usd)))),
     ),
-    ...(previous ? [change] : []),
+    ...(previous && !by.some(isTimeDimension) ? [change] : []),
     figure('Runs', (row) => displayCount(row.runs)),
     figure(
       'Per run',
@@ -147,8 +147,14 @@ function columnsOf({ by, total, previous, currency = 'USD' }: CostReport): Table
     figure('Input', (row) => displayShortCount(row.input_tokens)),
     figure('Cache read', (row) => displayShortCount(row.cache_read_tokens)),
     figure('Cache write', (row) => displayShortCount(row.cache_write_tokens)),
+    ...(total.cache_read_tokens + total.cache_write_tokens > 0 ? [figure('Cache hits', cacheHits)] : []),
     figure('Output', (row) => displayShortCount(row.output_tokens)),
   ]
+}
+
+function cacheHits({ input_tokens, cache_read_tokens, cache_write_tokens }: ReportRow): string {
+  const prompt = input_tokens + cache_read_tokens + cache_write_tokens
+  return prompt === 0 ? '' : displayPercent(cache_read_tokens / prompt)
 }
 
 function isUnpriced(row: ReportRow): boolean {
