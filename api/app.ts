@@ -20,6 +20,7 @@ import { qualityRoutes } from './routes/quality.ts'
 import { reconciliationsRoutes } from './routes/reconciliations.ts'
 import { runsRoutes } from './routes/runs.ts'
 import { sessionRoutes } from './routes/session.ts'
+import { settingsRoutes } from './routes/settings.ts'
 import { sqlRoutes } from './routes/sql.ts'
 import { warehouseRoutes } from './routes/warehouse.ts'
 import { wasteRoutes } from './routes/waste.ts'
@@ -37,6 +38,7 @@ const api = router()
   .route('/', billingRoutes)
   .route('/', reconciliationsRoutes)
   .route('/', warehouseRoutes)
+  .route('/', settingsRoutes)
   .route('/', sqlRoutes)
   .route('/', keysRoutes)
   .route('/', sessionRoutes)

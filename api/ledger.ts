@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { parseSettings } from '../config/parse.ts'
 import { Pipeline, type Role } from '../ingest/pipeline.ts'
+import { recordChanges } from '../queries/settings-history.ts'
 import { openWarehouse, type Warehouse, type WarehouseLocation } from '../schema/warehouse.ts'
+import { LOCAL } from './access/caller.ts'
 
 /** An open warehouse and the pipeline that feeds it: all that the API serves. */
 export interface Ledger {
@@ -13,11 +15,18 @@ export interface Ledger {
   close(tidy?: boolean): Promise<void>
 }
 
+export interface SettingsFile {
+  text: string
+  fileName: string
+  /** Who gives it. */
+  by?: string | undefined
+}
+
 export interface LedgerOptions {
   location: WarehouseLocation
   role?: Role
   /** Replaces the settings that the warehouse has stored. */
-  settings?: { text: string; fileName: string } | undefined
+  settings?: SettingsFile | undefined
 }
 
 export async function openLedger({ location, role = 'all', settings }: LedgerOptions): Promise<Ledger> {
@@ -25,7 +34,7 @@ export async function openLedger({ location, role = 'all', settings }: LedgerOpt
   const warehouse = await openWarehouse(location, cluster)
   try {
     const pipeline = await Pipeline.open(warehouse, role)
-    if (settings) await pipeline.applySettings(settings.text, settings.fileName)
+    if (settings) await changeSettings({ warehouse, pipeline }, settings)
     await pipeline.start()
     const close = (tidy = false): Promise<void> => pipeline.stop(tidy).finally(() => warehouse.engine.close())
     return { instance: randomUUID(), warehouse, pipeline, close }
@@ -33,4 +42,15 @@ export async function openLedger({ location, role = 'all', settings }: LedgerOpt
     await warehouse.engine.close()
     throw error
   }
+}
+
+/** Puts new settings in force, and records what changed. */
+export async function changeSettings(
+  { warehouse, pipeline }: Pick<Ledger, 'warehouse' | 'pipeline'>,
+  { text, fileName, by = LOCAL.name }: SettingsFile,
+): Promise<void> {
+  if (warehouse.engine.shared) await pipeline.rulebook.refresh()
+  const before = pipeline.rulebook.current.settingsText
+  await pipeline.applySettings(text, fileName)
+  if (text !== before) await recordChanges(warehouse, before, text, { by, file: fileName })
 }

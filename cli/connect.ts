@@ -35,7 +35,7 @@ export async function withApi<Result>(from: Command, use: (api: Client) => Promi
   if ('url' in opened) {
     const api = createClient(opened.url, opened.key)
     if (settings) {
-      await api.settings.$put({ json: { text: settings.text, name: settings.fileName } })
+      await api.settings.$put({ json: { text: settings.text, name: settings.fileName, by: settings.by } })
       await awaitReplay(api)
     }
     return use(api)

@@ -20,6 +20,7 @@ import { restoreCommand } from './commands/restore.ts'
 import { runCommand } from './commands/run.ts'
 import { runsCommand } from './commands/runs.ts'
 import { serveCommand } from './commands/serve.ts'
+import { settingsCommand } from './commands/settings.ts'
 import { sqlCommand } from './commands/sql.ts'
 import { statusCommand } from './commands/status.ts'
 import { wasteCommand } from './commands/waste.ts'
@@ -39,7 +40,7 @@ const COMMANDS = {
     sqlCommand,
   ],
   Bill: [exportCommand, closeCommand, reopenCommand, reconcileCommand],
-  Check: [doctorCommand, pricesCommand, statusCommand],
+  Check: [doctorCommand, pricesCommand, settingsCommand, statusCommand],
   Operate: [keysCommand, rebuildCommand, backupCommand, restoreCommand],
 }
 

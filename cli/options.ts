@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { Command, InvalidArgumentError, Option } from 'commander'
+import type { SettingsFile } from '../api/ledger.ts'
 import { messageOf, UserError } from '../config/errors.ts'
 import type { WarehouseLocation } from '../schema/warehouse.ts'
 import type { Format } from './output/print.ts'
@@ -78,11 +79,15 @@ export function targetOf(from: Command): Target {
     : { dataDirectory: options.data || '.spanledger' }
 }
 
-export function settingsFileOf(from: Command): { text: string; fileName: string } | undefined {
+export function loginName(): string | undefined {
+  return process.env.USER || process.env.USERNAME || undefined
+}
+
+export function settingsFileOf(from: Command): SettingsFile | undefined {
   const fileName = from.optsWithGlobals<{ config?: string }>().config
   if (!fileName) return undefined
   try {
-    return { text: readFileSync(fileName, 'utf8'), fileName }
+    return { text: readFileSync(fileName, 'utf8'), fileName, by: loginName() }
   } catch (error) {
     throw new UserError(`Cannot read the settings file ${fileName}: ${messageOf(error)}`)
   }

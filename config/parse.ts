@@ -13,11 +13,7 @@ export function parseSettings(text: string, fileName: string): Settings {
     throw new UserError(`${fileName} is over 1 MB, the limit for a settings file. Is it the right file?`, 'too_large')
   }
   const lineCounter = new LineCounter()
-  // The parser takes neither a lone CR as a line's end nor a pasted no-break space as a space.
-  const source = text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ')
-  // The core schema leaves an unquoted date as text. The parser's own check for repeated keys is quadratic.
-  const options = { lineCounter, schema: 'core', merge: true, prettyErrors: false, uniqueKeys: false }
-  const document = parseDocument(source, options)
+  const document = documentOf(text, lineCounter)
   const place = (offset: number): string => `${fileName}:${lineCounter.linePos(offset).line}`
 
   const [syntaxError] = document.errors
@@ -33,6 +29,18 @@ export function parseSettings(text: string, fileName: string): Settings {
     .sort((a, b) => a.offset - b.offset)
     .map(({ offset, path, message }) => `${place(offset)}: ${keyName(path)}: ${message}`)
   throw new UserError(lines.join('\n'))
+}
+
+/** The values of a file that `parseSettings` accepts, without defaults. */
+export function settingsAsTyped(text: string): unknown {
+  return valuesOf(documentOf(text, new LineCounter()), 'the settings')
+}
+
+function documentOf(text: string, lineCounter: LineCounter): Document {
+  // The parser takes neither a lone CR as a line's end nor a pasted no-break space as a space.
+  const source = text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ')
+  // The core schema leaves an unquoted date as text. The parser's own check for repeated keys is quadratic.
+  return parseDocument(source, { lineCounter, schema: 'core', merge: true, prettyErrors: false, uniqueKeys: false })
 }
 
 /** Refuses a key given twice, and a pattern such as `*-mini` that YAML takes for a reference. */

@@ -14,6 +14,12 @@ export interface Caller {
 export const LOCAL: Caller = { name: 'local', role: 'admin', tenant: null }
 export const ANONYMOUS: Caller = { name: 'anonymous', role: null, tenant: null }
 
+/** Who goes on a record. A name that is merely claimed never replaces that of the key. */
+export function signedName({ name }: Caller, claimed: string | undefined): string {
+  if (claimed === undefined) return name
+  return name === LOCAL.name ? claimed : `${claimed} (key ${name})`
+}
+
 /**
  * Who may call a route; each route states it as `x-access`. Admins may call all.
  * `tenant` is any viewer, one bound to a tenant included; `viewer` is one who sees every tenant.

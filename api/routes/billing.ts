@@ -15,7 +15,7 @@ import { calendarMonth, currencyCode } from '../../config/sections/billing.ts'
 import type { Pipeline } from '../../ingest/pipeline.ts'
 import { resolvePeriod } from '../../queries/period.ts'
 import { plural } from '../../text/words.ts'
-import { LOCAL } from '../access/caller.ts'
+import { signedName } from '../access/caller.ts'
 import { limitParam, periodParams, repeatable } from '../params.ts'
 import { type ApiEnv, access, answers, json, router } from '../router.ts'
 
@@ -170,10 +170,8 @@ async function statementFor(
   return findStatement(everyone, request, period, view)
 }
 
-/** A name that is merely claimed never replaces that of the key. */
 function signed(c: Context<ApiEnv>, { by, reason = '' }: Partial<Signature>): Signature {
-  const { name } = c.var.caller
-  return { by: by === undefined ? name : name === LOCAL.name ? by : `${by} (key ${name})`, reason }
+  return { by: signedName(c.var.caller, by), reason }
 }
 
 /** A busy server always has a moment's spans in hand, so only those that came before the request count. */

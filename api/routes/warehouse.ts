@@ -8,7 +8,7 @@ import { holdings } from '../../queries/status.ts'
 import { dayOf, isoTime } from '../../schema/calendar.ts'
 import { flagParam } from '../params.ts'
 import { chunksOf } from '../request-body.ts'
-import { access, answers, json, router } from '../router.ts'
+import { access, answers, router } from '../router.ts'
 import { count } from '../shapes.ts'
 
 const status = z.object({
@@ -99,21 +99,4 @@ export const warehouseRoutes = router()
       responses: answers('How many spans were queued.', z.object({ spans: count })),
     }),
     async (c) => c.json({ spans: await c.var.ledger.pipeline.rebuild() }, 200),
-  )
-  .openapi(
-    createRoute({
-      method: 'put',
-      path: '/settings',
-      summary: 'Replace the settings; history follows in the background',
-      ...access('admin'),
-      request: {
-        body: json('The YAML, and a name for it in errors.', z.object({ text: z.string(), name: z.string() })),
-      },
-      responses: answers('The settings are in force.', z.object({})),
-    }),
-    async (c) => {
-      const { text, name } = c.req.valid('json')
-      await c.var.ledger.pipeline.applySettings(text, name)
-      return c.json({}, 200)
-    },
   )

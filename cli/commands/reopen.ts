@@ -3,7 +3,7 @@ import { parseResponse } from 'hono/client'
 import type { PeriodRecord } from '../../billing/close/periods.ts'
 import { UserError } from '../../config/errors.ts'
 import { withApi } from '../connect.ts'
-import { command, type FormatOptions, formatOption } from '../options.ts'
+import { command, type FormatOptions, formatOption, loginName } from '../options.ts'
 import { print } from '../output/print.ts'
 
 export interface SignatureOptions {
@@ -30,7 +30,7 @@ export function withSignature(target: Command): Command {
 }
 
 export function signatureOf({ by, reason }: SignatureOptions): SignatureOptions {
-  return { by: by ?? (process.env.USER || process.env.USERNAME || undefined), reason }
+  return { by: by ?? loginName(), reason }
 }
 
 /** The month goes in the path, where a slash would name another route. */

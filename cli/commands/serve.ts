@@ -50,7 +50,9 @@ async function reload(ledger: Ledger, from: Command): Promise<void> {
     const file = settingsFileOf(from)
     // An editor empties the file for a moment as it saves.
     if (!file?.text) return
-    await ledger.pipeline.applySettings(file.text, file.fileName)
+    const { changeSettings } = await import('../../api/ledger.ts')
+    // Whoever started the server need not be who saved the file.
+    await changeSettings(ledger, { ...file, by: `an edit of ${file.fileName}` })
     log.info('settings reloaded')
   } catch (error) {
     log.error(`the earlier settings stay in force: ${messageOf(error)}`)
