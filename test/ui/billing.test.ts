@@ -36,7 +36,7 @@ billing: { currency: EUR, exchange_rates: { EUR: { 2026-09: 0.9, 2026-10: 0.8 } 
     await page.getByRole('button', { name: 'Group by' }).click()
     await page.getByRole('dialog').getByRole('button', { name: 'Model' }).click()
     await page.keyboard.press('Escape')
-    await page.getByRole('link', { name: '华东物流' }).click()
+    await page.getByRole('table', { name: 'Statement by tenant' }).getByRole('link', { name: '华东物流' }).click()
     await total.getByText('€49.50').waitFor()
     expect(await page.getByRole('figure', { name: 'Our cost' }).count()).toBe(0)
     const { records } = await downloadCsv(page.getByRole('button', { name: 'Download CSV', exact: true }))

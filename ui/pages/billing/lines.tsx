@@ -10,6 +10,7 @@ import { Popover } from '../../kit/popover.tsx'
 import { QueryBoundary } from '../../kit/states.tsx'
 import { type Column, Table } from '../../kit/table.tsx'
 import { useUrlState } from '../../kit/url-state.ts'
+import { lineRunsHref } from '../runs/links.ts'
 import { Amount } from './amount.tsx'
 import { type Line, type Preview, saveStatement, useStatementQuery } from './statement.ts'
 
@@ -60,16 +61,24 @@ export function TenantsCard({ preview }: { preview: Preview }): ReactNode {
 }
 
 export function LinesCard(): ReactNode {
-  const preview = useAnswer(api.export.preview, { query: useStatementQuery() })
+  const query = useStatementQuery()
+  const preview = useAnswer(api.export.preview, { query })
   return (
     <Card
       title="Lines"
-      description="As in the downloads. Tokens stand beside each amount."
+      description="As in the downloads. Tokens stand beside each amount. Choose a line for its runs."
       actions={<GroupingMenu by={preview.data?.by ?? []} />}
       flush
     >
       <QueryBoundary query={preview}>
-        {(answer) => <LineTable name="Statement lines" preview={answer} sortParam="sort" />}
+        {(answer) => (
+          <LineTable
+            name="Statement lines"
+            preview={answer}
+            sortParam="sort"
+            href={(line) => lineRunsHref(answer, line, query.tenant)}
+          />
+        )}
       </QueryBoundary>
     </Card>
   )
@@ -106,7 +115,7 @@ interface LineTableProps {
   name: string
   preview: Preview
   sortParam: string
-  href?(line: Line): string
+  href?(line: Line): string | undefined
 }
 
 function LineTable({ preview, ...table }: LineTableProps): ReactNode {
