@@ -1,5 +1,5 @@
 import { OpenAPIHono, z } from '@hono/zod-openapi'
-import { UserError } from '../config/errors.ts'
+import { notAChoice, UserError } from '../config/errors.ts'
 import type { QueryContext } from '../queries/context.ts'
 import type { Access, Caller } from './access/caller.ts'
 import type { RouteRule } from './access/route-rules.ts'
@@ -15,6 +15,14 @@ export interface ApiEnv {
     query: QueryContext
   }
 }
+
+// The routes' validators take no options, so this is the one place to word their complaints.
+z.config({
+  customError: (issue) => {
+    if (issue.code === 'invalid_value') return notAChoice(issue.input, issue.values)
+    return issue.code === 'invalid_type' && issue.expected === 'number' ? 'expected a number' : undefined
+  },
+})
 
 export function access(level: Access): { 'x-access': Access } {
   return { 'x-access': level }

@@ -47,11 +47,10 @@ const COMMANDS = {
 const program = new Command('spanledger')
   .description("Where your LLM agents' money went, and why.")
   .version(VERSION)
-  .configureHelp({ showGlobalOptions: true })
   .addHelpText('after', '\nTry spanledger demo, or spanledger <command> --help for examples.')
 for (const option of GLOBAL_OPTIONS) program.addOption(option)
 for (const [group, commands] of Object.entries(COMMANDS)) {
-  for (const command of commands) program.addCommand(command.copyInheritedSettings(program).helpGroup(`${group}:`))
+  for (const command of commands) program.addCommand(command.helpGroup(`${group}:`))
 }
 
 // A reader such as `head` may close the pipe early.

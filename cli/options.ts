@@ -20,6 +20,8 @@ export interface WhereOptions {
   where?: string[]
 }
 
+export type QuestionOptions = FormatOptions & PeriodOptions & WhereOptions
+
 export type Target = WarehouseLocation | { url: string }
 
 export const GLOBAL_OPTIONS = [
@@ -32,7 +34,7 @@ export const GLOBAL_OPTIONS = [
 /** A command whose help ends with examples, each given without the program's name. */
 export function command(usage: string, description: string, ...examples: string[]): Command {
   const [name, ...operands] = usage.split(' ')
-  const created = new Command(name).description(description)
+  const created = new Command(name).description(description).configureHelp({ showGlobalOptions: true })
   for (const operand of operands) created.argument(operand)
   return created.addHelpText('after', `\nExamples:\n${examples.map((example) => `  spanledger ${example}`).join('\n')}`)
 }
@@ -48,6 +50,11 @@ export function withPeriod(target: Command, fallback = 'last-week'): Command {
     .option('--tz <zone>', "an IANA time zone (default: the settings')")
 }
 
+/** What every question about cost takes: a period, filters and a format. */
+export function asQuestion(target: Command, fallbackPeriod?: string): Command {
+  return withPeriod(target, fallbackPeriod).addOption(whereOption()).addOption(formatOption())
+}
+
 export function whereOption(): Option {
   return new Option(
     '--where <filter>',
@@ -55,8 +62,8 @@ export function whereOption(): Option {
   ).argParser((filter: string, earlier: string[] = []) => [...earlier, filter])
 }
 
-export function formatOption(formats: readonly string[] = ['table', 'json', 'csv']): Option {
-  return new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0])
+export function formatOption(): Option {
+  return new Option('--format <format>', 'how to print the result').choices(['table', 'json', 'csv']).default('table')
 }
 
 export function parsePort(text: string): number {

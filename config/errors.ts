@@ -32,3 +32,10 @@ export function didYouMean(typed: string, known: readonly string[]): string {
   const nearest = closest(lowered, known)
   return distance(lowered, nearest) <= Math.max(2, typed.length / 3) ? ` Did you mean "${nearest}"?` : ''
 }
+
+/** For a value that is none of the choices. */
+export function notAChoice(typed: unknown, values: readonly unknown[]): string {
+  const choices = values.map(String)
+  const expected = `expected ${choices.length > 1 ? 'one of ' : ''}${choices.join(', ')}`
+  return typeof typed === 'string' ? `${expected}, not "${typed}".${didYouMean(typed, choices)}` : expected
+}

@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import { didYouMean } from './errors.ts'
+import { didYouMean, notAChoice } from './errors.ts'
 import { settingsJsonSchema } from './settings.ts'
 
 type Issue = z.core.$ZodIssue
@@ -22,6 +22,7 @@ const TYPE_NAMES: Record<string, string> = {
 
 /** Words for zod's own complaints. A field's own message comes first. */
 export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'invalid_value') return notAChoice(issue.input, issue.values)
   return issue.code === 'invalid_type' ? `expected ${TYPE_NAMES[issue.expected] ?? issue.expected}` : undefined
 }
 

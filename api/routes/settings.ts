@@ -1,5 +1,4 @@
 import { createRoute, z } from '@hono/zod-openapi'
-import { didYouMean } from '../../config/errors.ts'
 import { settingsSchema } from '../../config/settings.ts'
 import { readChanges, settingsIn } from '../../queries/settings-history.ts'
 import { signedName } from '../access/caller.ts'
@@ -9,11 +8,7 @@ import { access, answers, json, router } from '../router.ts'
 const setting = z.string().describe('Its dotted name, such as billing.markups.')
 const value = z.string().nullable().describe('JSON, or null where it is absent. Of a list, the entries that differ.')
 
-const SECTIONS = Object.keys(settingsSchema.shape)
-const section = z.enum(SECTIONS, {
-  error: ({ input }) =>
-    `there is no "${input}".${didYouMean(String(input), SECTIONS) || ` Use one of ${SECTIONS.join(', ')}.`}`,
-})
+const section = z.enum(Object.keys(settingsSchema.shape))
 
 const settings = z.object({
   settings: z.array(z.object({ setting, value: z.string().describe('JSON.') })).describe('Defaults are left out.'),

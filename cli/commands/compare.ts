@@ -10,8 +10,7 @@ import { withApi } from '../connect.ts'
 import { command, type FormatOptions, formatOption } from '../options.ts'
 import { unpricedNote } from '../output/cost-notes.ts'
 import { print } from '../output/print.ts'
-import { figure, words } from '../output/run-columns.ts'
-import { fields, type TableColumn, table } from '../output/table.ts'
+import { fields, figure, type TableColumn, table, words } from '../output/table.ts'
 import { aside } from '../output/terminal.ts'
 
 const GROUPS = ['agent', 'step', 'tool'] as const

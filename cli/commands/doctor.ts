@@ -3,22 +3,13 @@ import { parseResponse } from 'hono/client'
 import colors from 'picocolors'
 import type { Finding, QualityReport } from '../../queries/quality/types.ts'
 import { displayUsd } from '../../text/money.ts'
-import { displayCount, displayPercent, displayPeriod, plural } from '../../text/words.ts'
+import { displayCount, displayPercent, plural } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
-import {
-  command,
-  type FormatOptions,
-  formatOption,
-  type PeriodOptions,
-  type WhereOptions,
-  whereOption,
-  withPeriod,
-} from '../options.ts'
+import { asQuestion, command, type QuestionOptions } from '../options.ts'
 import { catalogueName } from '../output/catalogue-note.ts'
-import { noDataNote } from '../output/cost-notes.ts'
-import { print } from '../output/print.ts'
+import { printPeriod } from '../output/period.ts'
 import { fields } from '../output/table.ts'
-import { aside, heading, note, printable } from '../output/terminal.ts'
+import { aside, heading, printable } from '../output/terminal.ts'
 
 const SEVERITY_COLOURS = { error: colors.red, warning: colors.yellow, info: colors.blue }
 const CSV_COLUMNS = [
@@ -36,7 +27,7 @@ const CSV_COLUMNS = [
 ]
 const SHOWN_SERVICES = 3
 
-export const doctorCommand = withPeriod(
+export const doctorCommand = asQuestion(
   command(
     'doctor',
     'what is unpriced, unattributed or missing, and the fix',
@@ -44,30 +35,19 @@ export const doctorCommand = withPeriod(
     'doctor --period 7d --where service=checkout',
   ),
   'all',
+).action(({ format, ...query }: QuestionOptions, self: Command) =>
+  withApi(self, async (api) => {
+    const report: QualityReport = await parseResponse(api.quality.$get({ query }))
+    printPeriod({ format, ...query }, report, {
+      title: 'Data quality',
+      csv: () => ({
+        columns: CSV_COLUMNS,
+        records: report.findings.map((each) => ({ ...each, services: senders(each), fix: each.fixes[0]?.text })),
+      }),
+      table: () => body(report),
+    })
+  }),
 )
-  .addOption(whereOption())
-  .addOption(formatOption())
-  .action(({ format, ...query }: FormatOptions & PeriodOptions & WhereOptions, self: Command) =>
-    withApi(self, async (api) => {
-      const report: QualityReport = await parseResponse(api.quality.$get({ query }))
-      const { timezone, findings, data_days } = report
-      print(format, {
-        json: report,
-        csv: () => ({
-          columns: CSV_COLUMNS,
-          records: findings.map((each) => ({ ...each, services: senders(each), fix: each.fixes[0]?.text })),
-        }),
-        table: () =>
-          data_days === undefined
-            ? [
-                `${heading('Data quality')}  ${aside(`${displayPeriod(report, timezone)} (${timezone})`)}`,
-                ...body(report),
-              ]
-            : [noDataNote(data_days)],
-      })
-      if (format !== 'table' && data_days !== undefined) note(noDataNote(data_days))
-    }),
-  )
 
 function body(report: QualityReport): (string | false)[] {
   const { total, unattributed, double_counting_removed: removed, findings, omitted_findings } = report

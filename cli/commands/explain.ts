@@ -6,21 +6,13 @@ import { DRIVER_TITLES, type Explanation, type Mover, RANKED } from '../../queri
 import { displayUsd } from '../../text/money.ts'
 import { displayChange, displayPeriod, UNATTRIBUTED } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
-import {
-  command,
-  type FormatOptions,
-  formatOption,
-  type PeriodOptions,
-  type WhereOptions,
-  whereOption,
-  withPeriod,
-} from '../options.ts'
-import { noDataNote, unpricedNote } from '../output/cost-notes.ts'
-import { print } from '../output/print.ts'
+import { asQuestion, command, type QuestionOptions } from '../options.ts'
+import { unpricedNote } from '../output/cost-notes.ts'
+import { printPeriod } from '../output/period.ts'
 import { type TableColumn, table } from '../output/table.ts'
-import { aside, heading, note, printable } from '../output/terminal.ts'
+import { aside, printable } from '../output/terminal.ts'
 
-interface Options extends FormatOptions, PeriodOptions, WhereOptions {
+interface Options extends QuestionOptions {
   by?: string
   limit?: string
   hours?: boolean
@@ -40,7 +32,7 @@ const CSV_COLUMNS = [
   'new_prompt_version',
 ]
 
-export const explainCommand = withPeriod(
+export const explainCommand = asQuestion(
   command(
     'explain',
     'why a period cost more or less than the one before',
@@ -50,23 +42,18 @@ export const explainCommand = withPeriod(
     'explain --where business_type=refund --by step',
   ).option('--by <dimension>', 'what to rank movers by: any one dimension of report (default: business_path)'),
 )
-  .addOption(whereOption())
   .option('--hours', 'also find the hour at which each move began; slower')
   .option('--limit <rows>', `the most movers to list (default: ${TABLE_MOVERS} in a table, otherwise 1,000)`)
-  .addOption(formatOption())
   .action(({ format, hours = false, ...request }: Options, self: Command) =>
     withApi(self, async (api) => {
       const query = { ...(format === 'table' && { limit: TABLE_MOVERS }), ...request, hours: String(hours) }
       const answer: Explanation = await parseResponse(api.explain.$get({ query }))
-      print(format, {
-        json: answer,
+      printPeriod({ format, ...request }, answer, {
+        title: 'Why cost changed',
+        dates: datesOf(answer),
         csv: () => csv(answer),
-        table: () => [
-          title(answer),
-          ...(answer.data_days === undefined ? body(answer) : [noDataNote(answer.data_days)]),
-        ],
+        table: () => body(answer),
       })
-      if (format !== 'table' && answer.data_days !== undefined) note(noDataNote(answer.data_days))
     }),
   )
 
@@ -82,10 +69,10 @@ function csv({ by, drivers, movers, rest_change_usd }: Explanation): { columns: 
   }
 }
 
-function title(answer: Explanation): string {
+function datesOf(answer: Explanation): string {
   const { timezone, unfinished, previous } = answer
   const periods = `${displayPeriod(answer, timezone)}${unfinished ? ' so far,' : ''} against ${displayPeriod(previous, timezone)}`
-  return `${heading('Why cost changed')}  ${aside(`${periods} (${timezone})`)}`
+  return `${periods} (${timezone})`
 }
 
 function body(answer: Explanation): (string | false)[] {

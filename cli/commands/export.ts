@@ -3,17 +3,20 @@ import { realpath, rename, rm, stat } from 'node:fs/promises'
 import { extname } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import type { Command } from 'commander'
+import { parseResponse } from 'hono/client'
 import type { FormatName } from '../../billing/formats/index.ts'
 import { messageOf, UserError } from '../../config/errors.ts'
 import { withApi } from '../connect.ts'
 import { command, type PeriodOptions, type WhereOptions, whereOption, withPeriod } from '../options.ts'
+import { printBlocks } from '../output/print.ts'
+import { statementBlocks } from '../output/statement.ts'
 import { note, printable } from '../output/terminal.ts'
 
 interface Options extends PeriodOptions, WhereOptions {
   by?: string
   tenant?: string
   currency?: string
-  format?: FormatName
+  format?: FormatName | 'table'
   out?: string
 }
 
@@ -24,7 +27,7 @@ export const exportCommand = withPeriod(
     'export',
     'the billing statement, as a file',
     'export --out last-month.xlsx',
-    'export --period 2026-09 --by tenant,cost_centre --format csv',
+    'export --period 2026-09 --by tenant,cost_centre --format table',
     'export --period 2026-09 --tenant acme --out acme.html',
     'export --period 2026-09 --format focus --out focus.csv',
   ),
@@ -34,11 +37,16 @@ export const exportCommand = withPeriod(
   .option('--tenant <name>', "one tenant's own statement, without our cost or markup")
   .addOption(whereOption())
   .option('--currency <code>', "the currency of an open period (default: the settings')")
-  .option('--format <format>', "csv, xlsx, focus, json or html (default: that of --out's extension, else csv)")
+  .option('--format <format>', "csv, xlsx, focus, json, html or table (default: that of --out's extension, else csv)")
   .option('--out <file>', 'write to this file, whole or not at all')
   .action(async ({ out, format: chosen, ...request }: Options, self: Command) => {
     const format = chosen ?? (await formatOfName(out ?? ''))
     const toStdout = out === undefined || out === '-'
+    if (format === 'table') {
+      if (!toStdout) throw new UserError('A table is for the terminal. With --out, choose another --format.')
+      const preview = await withApi(self, (api) => parseResponse(api.export.preview.$get({ query: request })))
+      return printBlocks(statementBlocks(preview))
+    }
     if (toStdout && format === 'xlsx' && process.stdout.isTTY) {
       throw new UserError('A workbook cannot be shown in a terminal. Add --out statement.xlsx.')
     }

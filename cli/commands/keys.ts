@@ -57,9 +57,9 @@ const revoke = command('revoke <id-or-name>', 'end a key and the sign-ins made w
   })
 
 export const keysCommand = command('keys', 'create, list and revoke access keys', ...CREATE_EXAMPLES, 'keys list')
-  .addCommand(create.configureHelp({ showGlobalOptions: true }))
-  .addCommand(list.configureHelp({ showGlobalOptions: true }), { isDefault: true })
-  .addCommand(revoke.configureHelp({ showGlobalOptions: true }))
+  .addCommand(create)
+  .addCommand(list)
+  .addCommand(revoke)
 
 function keysTable(keys: readonly Key[]): string {
   return table<Key>(

@@ -10,22 +10,14 @@ import { displayUsd } from '../../text/money.ts'
 import { displayCount, displayPeriod } from '../../text/words.ts'
 import type { Client } from '../client.ts'
 import { awaitReplay, withApi } from '../connect.ts'
-import {
-  command,
-  type FormatOptions,
-  formatOption,
-  type PeriodOptions,
-  type WhereOptions,
-  whereOption,
-  withPeriod,
-} from '../options.ts'
+import { asQuestion, command, type FormatOptions, type QuestionOptions } from '../options.ts'
 import { catalogueName } from '../output/catalogue-note.ts'
 import { unpricedNote } from '../output/cost-notes.ts'
 import { type Printable, print } from '../output/print.ts'
 import { type TableColumn, table } from '../output/table.ts'
 import { aside, heading, printable, warning } from '../output/terminal.ts'
 
-interface Options extends FormatOptions, PeriodOptions, WhereOptions {
+interface Options extends QuestionOptions {
   provider?: string
   tier?: string
   at?: string
@@ -55,7 +47,7 @@ const resetCommand = command('reset', 'go back to the catalogue that comes with 
   (_: unknown, self: Command) => replaceCatalogue(self, (api) => parseResponse(api.prices.catalogue.$delete())),
 )
 
-export const pricesCommand = withPeriod(
+export const pricesCommand = asQuestion(
   command(
     'prices [MODEL]',
     'the rates in use, or the rates that one model gets and why',
@@ -68,10 +60,8 @@ export const pricesCommand = withPeriod(
     .option('--at <date>', 'with MODEL: the time of the call (default: now)'),
   'all',
 )
-  .addOption(whereOption())
-  .addOption(formatOption())
-  .addCommand(updateCommand.configureHelp({ showGlobalOptions: true }))
-  .addCommand(resetCommand.configureHelp({ showGlobalOptions: true }))
+  .addCommand(updateCommand)
+  .addCommand(resetCommand)
   .action((model: string | undefined, { format, provider, tier, at, ...query }: Options, self: Command) => {
     if (model === undefined && (provider ?? tier ?? at) !== undefined) {
       throw new UserError('--provider, --tier and --at go with a model: spanledger prices gpt-4o --tier batch.')

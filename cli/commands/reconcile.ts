@@ -14,7 +14,7 @@ import { withApi } from '../connect.ts'
 import { command, type FormatOptions, formatOption, type PeriodOptions } from '../options.ts'
 import { unpricedNote } from '../output/cost-notes.ts'
 import { type Format, print } from '../output/print.ts'
-import { type TableColumn, table } from '../output/table.ts'
+import { figure, type TableColumn, table } from '../output/table.ts'
 import { aside, heading, note } from '../output/terminal.ts'
 
 type Reading = Omit<LoadOptions, 'name'>
@@ -102,7 +102,7 @@ async function loadAll(api: Client, paths: string[], reading: Reading): Promise<
 }
 
 function money<Row>(title: string, amount: (row: Row) => string): TableColumn<Row> {
-  return { title, cell: (row) => displayUsd(amount(row)), figures: true }
+  return figure(title, (row) => displayUsd(amount(row)))
 }
 
 function printBills(format: Format, bills: ListedBill[]): void {
@@ -160,13 +160,18 @@ function body({ total, providers, rows, without_bill }: Reconciliation): string[
     money('Gap', (row) => row.gap_usd),
     { title: 'Likely cause', cell: causesIn },
   ]
-  const largest = rows
+  const gaps = rows.filter(({ gap_usd, causes }) => (causes[0] ? causes[0].kind !== 'rounding' : gap_usd !== '0'))
+  const matching = rows.length - gaps.length
+  const largest = gaps
     .filter(({ causes }) => causes.length > 0)
     .sort((a, b) => Math.abs(Number(b.gap_usd)) - Math.abs(Number(a.gap_usd)))
     .slice(0, EXPLAINED_GAPS)
   const unbilled = without_bill.map(({ provider, metered_usd }) => `${provider} ${displayUsd(metered_usd)}`)
   return [
-    table(columns, rows, [...subtotals, summed('Total', total)]),
+    table(columns, gaps, [...subtotals, summed('Total', total)]),
+    matching > 0
+      ? aside(`The total includes ${plural(matching, 'line')} with no gap beyond rounding; --format csv has them.`)
+      : '',
     largest.map((row) => aside(`${row.day} ${row.provider} ${row.model}: ${evidenceIn(row)}`)).join('\n'),
     unbilled.length > 0
       ? aside(`Left out, for want of a bill from ${plural(unbilled.length, 'provider')}: ${unbilled.join(', ')}.`)

@@ -14,27 +14,19 @@ import {
   UNATTRIBUTED,
 } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
-import {
-  command,
-  type FormatOptions,
-  formatOption,
-  type PeriodOptions,
-  type WhereOptions,
-  whereOption,
-  withPeriod,
-} from '../options.ts'
-import { noDataNote, unpricedNote } from '../output/cost-notes.ts'
-import { print } from '../output/print.ts'
-import { type TableColumn, table } from '../output/table.ts'
-import { aside, heading, note } from '../output/terminal.ts'
+import { asQuestion, command, type QuestionOptions } from '../options.ts'
+import { unpricedNote } from '../output/cost-notes.ts'
+import { printPeriod } from '../output/period.ts'
+import { figure, type TableColumn, table } from '../output/table.ts'
+import { aside } from '../output/terminal.ts'
 
-interface Options extends FormatOptions, PeriodOptions, WhereOptions {
+interface Options extends QuestionOptions {
   by?: string
   limit?: string
   currency?: string
 }
 
-export const reportCommand = withPeriod(
+export const reportCommand = asQuestion(
   command(
     'report',
     'where the money went, by any dimensions',
@@ -46,39 +38,27 @@ export const reportCommand = withPeriod(
     `${[...LABEL_DIMENSIONS, ...TIME_DIMENSIONS].join(', ')} or tag.<key> (default: business_path)`,
   ),
 )
-  .addOption(whereOption())
   .option('--limit <rows>', 'show the dearest rows, and the rest as one')
   .option('--currency <code>', "add the cost in this currency, at the settings' rate for each month")
-  .addOption(formatOption())
   .action(async ({ format, ...request }: Options, self: Command) => {
     const query = { ...request, compare: String(format === 'table' && request.period !== 'all') }
     await withApi(self, async (api) => {
       const report: CostReport = await parseResponse(api.cost.$get({ query }))
       const rows = [...report.rows, ...(report.other ? [named(report, '(other)', report.other)] : [])]
       const { currency } = report
-      print(format, {
-        json: report,
+      printPeriod({ format, ...request }, report, {
+        title: report.by.length > 0 ? `Cost by ${report.by.join(', ')}` : 'Cost',
         csv: () => ({
           columns: [...report.by, ...Object.keys(report.total), ...(currency ? ['currency'] : [])],
           records: (report.by.length > 0 ? rows : [report.total]).map((row) => ({ ...row, currency })),
         }),
-        table: () => [
-          title(report),
-          ...(report.data_days === undefined ? body(report, rows) : [noDataNote(report.data_days)]),
-        ],
+        table: () => body(report, rows),
       })
-      if (format !== 'table' && report.data_days !== undefined) note(noDataNote(report.data_days))
     })
   })
 
 function named({ by }: CostReport, name: string, row: ReportRow): ReportRow {
   return { ...row, ...Object.fromEntries(by.map((dimension, index) => [dimension, index === 0 ? name : ''])) }
-}
-
-function title(report: CostReport): string {
-  const { by, timezone, unfinished } = report
-  const what = by.length > 0 ? `Cost by ${by.join(', ')}` : 'Cost'
-  return `${heading(what)}  ${aside(`${displayPeriod(report, timezone)} (${timezone}${unfinished ? ', so far' : ''})`)}`
 }
 
 function body(report: CostReport, rows: ReportRow[]): string[] {
@@ -108,47 +88,42 @@ function body(report: CostReport, rows: ReportRow[]): string[] {
 }
 
 function columnsOf({ by, total, previous, currency = 'USD' }: CostReport): TableColumn<ReportRow>[] {
-  const figure = (title: string, cell: (row: ReportRow) => string): TableColumn<ReportRow> => ({
-    title,
-    cell,
-    figures: true,
-  })
   const priced = (cell: (row: ReportRow) => string) => (row: ReportRow) => (isUnpriced(row) ? '' : cell(row))
-  const change = figure(
+  const change = figure<ReportRow>(
     'Change',
     priced((row) => (row.previous_cost_usd === undefined ? '' : displayChange(row.previous_cost_usd, row.cost_usd))),
   )
   change.style = (text) => (text.includes('+') ? colors.red(text) : text.includes('-') ? colors.green(text) : text)
   return [
     ...by.map((dimension) => ({ title: dimension, cell: (row: ReportRow) => row[dimension] ?? UNATTRIBUTED })),
-    figure('Cost', (row) => (isUnpriced(row) ? 'unpriced' : displayUsd(row.cost_usd))),
+    figure<ReportRow>('Cost', (row) => (isUnpriced(row) ? 'unpriced' : displayUsd(row.cost_usd))),
     ...(currency === 'USD'
       ? []
       : [
-          figure(
+          figure<ReportRow>(
             currency,
             priced((row) => displayMoney(row.cost ?? '0', currency)),
           ),
         ]),
-    figure(
+    figure<ReportRow>(
       'Share',
       priced((row) => (total.cost_usd === '0' ? '' : displayPercent(Number(row.cost_usd) / Number(total.cost_usd)))),
     ),
     ...(previous && !by.some(isTimeDimension) ? [change] : []),
-    figure('Runs', (row) => displayCount(row.runs)),
-    figure(
+    figure<ReportRow>('Runs', (row) => displayCount(row.runs)),
+    figure<ReportRow>(
       'Per run',
       priced((row) => displayUsd(formatUsd(divideRounded(parseUsd(row.cost_usd), BigInt(row.runs || 1))))),
     ),
-    figure('Calls', (row) => displayCount(row.calls)),
+    figure<ReportRow>('Calls', (row) => displayCount(row.calls)),
     ...(total.unpriced_calls > 0
-      ? [figure('Unpriced', (row) => (row.unpriced_calls > 0 ? displayCount(row.unpriced_calls) : ''))]
+      ? [figure<ReportRow>('Unpriced', (row) => (row.unpriced_calls > 0 ? displayCount(row.unpriced_calls) : ''))]
       : []),
-    figure('Input', (row) => displayShortCount(row.input_tokens)),
-    figure('Cache read', (row) => displayShortCount(row.cache_read_tokens)),
-    figure('Cache write', (row) => displayShortCount(row.cache_write_tokens)),
-    ...(total.cache_read_tokens + total.cache_write_tokens > 0 ? [figure('Cache hits', cacheHits)] : []),
-    figure('Output', (row) => displayShortCount(row.output_tokens)),
+    figure<ReportRow>('Input', (row) => displayShortCount(row.input_tokens)),
+    figure<ReportRow>('Cache read', (row) => displayShortCount(row.cache_read_tokens)),
+    figure<ReportRow>('Cache write', (row) => displayShortCount(row.cache_write_tokens)),
+    ...(total.cache_read_tokens + total.cache_write_tokens > 0 ? [figure<ReportRow>('Cache hits', cacheHits)] : []),
+    figure<ReportRow>('Output', (row) => displayShortCount(row.output_tokens)),
   ]
 }
 

@@ -9,8 +9,7 @@ import { withApi } from '../connect.ts'
 import { command, type FormatOptions, formatOption } from '../options.ts'
 import { unpricedNote } from '../output/cost-notes.ts'
 import { print } from '../output/print.ts'
-import { figure, words } from '../output/run-columns.ts'
-import { fields, table } from '../output/table.ts'
+import { fields, figure, table, words } from '../output/table.ts'
 import { aside, heading } from '../output/terminal.ts'
 
 const BAR_WIDTH = 20

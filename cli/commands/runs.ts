@@ -7,22 +7,13 @@ import { displayCost } from '../../text/runs.ts'
 import { displayDuration, displayTime } from '../../text/units.ts'
 import { displayCount, plural, UNATTRIBUTED } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
-import {
-  command,
-  type FormatOptions,
-  formatOption,
-  type PeriodOptions,
-  type WhereOptions,
-  whereOption,
-  withPeriod,
-} from '../options.ts'
+import { asQuestion, command, type QuestionOptions } from '../options.ts'
 import { unpricedNote } from '../output/cost-notes.ts'
-import type { Format } from '../output/print.ts'
-import { figure, printPeriod, words } from '../output/run-columns.ts'
-import { table } from '../output/table.ts'
+import { printPeriod } from '../output/period.ts'
+import { figure, table, words } from '../output/table.ts'
 import { aside, note, warning } from '../output/terminal.ts'
 
-interface Options extends FormatOptions, PeriodOptions, WhereOptions {
+interface Options extends QuestionOptions {
   by: 'run' | 'session' | 'business_path' | 'route'
   sort?: RunSort
   order?: 'asc' | 'desc'
@@ -37,7 +28,7 @@ interface Options extends FormatOptions, PeriodOptions, WhereOptions {
 const RUN_FIELDS =
   'run session tenant business_type route start_time duration_ms runs steps errors calls unpriced_calls cost_usd'
 
-export const runsCommand = withPeriod(
+export const runsCommand = asQuestion(
   command(
     'runs',
     'the dearest, longest or most failing runs, and cost per run',
@@ -50,7 +41,6 @@ export const runsCommand = withPeriod(
       .default('run'),
   ),
 )
-  .addOption(whereOption())
   .addOption(new Option('--sort <measure>', 'default: cost').choices(['cost', 'steps', 'duration', 'errors', 'start']))
   .addOption(new Option('--order <direction>', 'default: desc').choices(['desc', 'asc']))
   .option('--min-cost <usd>', 'only those that cost at least this')
@@ -59,18 +49,18 @@ export const runsCommand = withPeriod(
   .option('--min-errors <count>', 'only those with at least this many errors')
   .option('--limit <rows>', 'default: 20 in a table, otherwise 1,000')
   .option('--offset <rows>', 'skip this many rows')
-  .addOption(formatOption())
   .action(async ({ format, by, minCost, minSteps, minSeconds, minErrors, ...rest }: Options, self: Command) => {
     const least = { min_cost: minCost, min_steps: minSteps, min_seconds: minSeconds, min_errors: minErrors }
     const query = { limit: format === 'table' ? '20' : '1000', ...rest, ...least }
+    const asked = { format, ...rest }
     await withApi(self, async (api) => {
       if (by === 'run' || by === 'session')
-        printRuns(format, await parseResponse(api.runs.$get({ query: { ...query, group: by } })))
-      else printCosts(format, await parseResponse(api['run-costs'].$get({ query: { ...query, by } })))
+        printRuns(asked, await parseResponse(api.runs.$get({ query: { ...query, group: by } })))
+      else printCosts(asked, await parseResponse(api['run-costs'].$get({ query: { ...query, by } })))
     })
   })
 
-function printRuns(format: Format, list: RunList): void {
+function printRuns(asked: QuestionOptions, list: RunList): void {
   const { group, runs, total, timezone } = list
   const shown = `${displayCount(runs.length)} of ${plural(total.rows, group)}, which cost ${displayUsd(total.cost_usd)} in all.`
   const columns = [
@@ -84,7 +74,8 @@ function printRuns(format: Format, list: RunList): void {
     figure<RunRow>('Duration', (row) => displayDuration(row.duration_ms)),
     figure<RunRow>('Cost', (row) => displayCost(row.cost_usd, row.unpriced_calls)),
   ]
-  printPeriod(format, group === 'run' ? 'Runs' : 'Sessions', list, {
+  printPeriod(asked, list, {
+    title: group === 'run' ? 'Runs' : 'Sessions',
     csv: () => ({ columns: RUN_FIELDS.split(' '), records: runs }),
     table: () => [
       table(columns, runs),
@@ -92,10 +83,10 @@ function printRuns(format: Format, list: RunList): void {
       unpricedNote(total.unpriced_calls),
     ],
   })
-  if (format === 'csv' && runs.length < total.rows) note(`${shown} Raise --limit for more.`)
+  if (asked.format === 'csv' && runs.length < total.rows) note(`${shown} Raise --limit for more.`)
 }
 
-function printCosts(format: Format, costs: RunCosts): void {
+function printCosts(asked: QuestionOptions, costs: RunCosts): void {
   const { by, rows, total_rows } = costs
   const money = (title: string, key: keyof RunCostRow & `${string}_usd`) =>
     figure<RunCostRow>(title, (row) => displayCost(row[key], row.unpriced_runs))
@@ -107,7 +98,8 @@ function printCosts(format: Format, costs: RunCosts): void {
     money('p95', 'p95_usd'),
     money('Total', 'cost_usd'),
   ]
-  printPeriod(format, `Cost per run by ${by}`, costs, {
+  printPeriod(asked, costs, {
+    title: `Cost per run by ${by}`,
     csv: () => ({
       columns: [by, 'runs', 'unpriced_runs', 'mean_usd', 'median_usd', 'p95_usd', 'cost_usd'],
       records: rows,

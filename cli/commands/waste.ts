@@ -6,21 +6,13 @@ import { displayUsd } from '../../text/money.ts'
 import { displayCost } from '../../text/runs.ts'
 import { displayCount, displayPercent, plural, UNATTRIBUTED } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
-import {
-  command,
-  type FormatOptions,
-  formatOption,
-  type PeriodOptions,
-  type WhereOptions,
-  whereOption,
-  withPeriod,
-} from '../options.ts'
+import { asQuestion, command, type QuestionOptions } from '../options.ts'
 import { unpricedNote } from '../output/cost-notes.ts'
-import { figure, printPeriod, words } from '../output/run-columns.ts'
-import { fields, table } from '../output/table.ts'
+import { printPeriod } from '../output/period.ts'
+import { fields, figure, table, words } from '../output/table.ts'
 import { aside, heading, note, printable, warning } from '../output/terminal.ts'
 
-interface Options extends FormatOptions, PeriodOptions, WhereOptions {
+interface Options extends QuestionOptions {
   kind?: string
   run?: string
   limit?: string
@@ -31,7 +23,7 @@ const MOST_CAUSES = 20
 const FIELDS =
   'kind run business_path agent tenant start_time wasted_usd knock_on_usd run_cost_usd unpriced evidence fix'
 
-export const wasteCommand = withPeriod(
+export const wasteCommand = asQuestion(
   command(
     'waste',
     'runs that cost more than their baseline, in dollars',
@@ -40,12 +32,10 @@ export const wasteCommand = withPeriod(
     'waste --run run_0003',
   ),
 )
-  .addOption(whereOption())
   .option('--kind <kinds>', 'only these kinds of waste, separated by commas')
   .option('--run <id>', 'only this run, trace or session')
   .option('--limit <findings>', 'default: 5 in a table, otherwise 1,000')
   .option('--offset <findings>', 'skip this many findings')
-  .addOption(formatOption())
   .action(async ({ format, ...request }: Options, self: Command) => {
     const query = { ...(format === 'table' && { limit: '5' }), ...request }
     await withApi(self, async (api) => {
@@ -54,7 +44,8 @@ export const wasteCommand = withPeriod(
       const more =
         findings.length < total.findings &&
         `${displayCount(findings.length)} of ${plural(total.findings, 'finding')}. Raise --limit for more.`
-      printPeriod(format, 'Silent waste', report, {
+      printPeriod({ format, ...request }, report, {
+        title: 'Silent waste',
         csv: () => ({ columns: FIELDS.split(' '), records: findings }),
         table: () => [
           ...(total.findings > 0 ? body(report) : [report.baselines.length > 0 && 'No run departs from its baseline.']),

@@ -12,12 +12,19 @@ export interface Printable {
 }
 
 export function print(format: Format, answer: Printable): void {
-  process.stdout.write(render(format, answer))
+  if (format === 'table') printBlocks(answer.table())
+  else printData(format === 'csv' ? csvOf(answer) : `${JSON.stringify(answer.json, null, 2)}\n`)
 }
 
-function render(format: Format, answer: Printable): string {
-  if (format === 'table') return `${answer.table().filter(Boolean).join('\n\n')}\n`
-  const { columns, records } = format === 'csv' ? answer.csv() : { columns: [], records: [] }
-  const text = format === 'csv' ? toCsv(records, columns) : `${JSON.stringify(answer.json, null, 2)}\n`
-  return process.stdout.isTTY ? text.split('\n').map(printable).join('\n') : text
+export function printBlocks(blocks: ReturnType<Printable['table']>): void {
+  process.stdout.write(`${blocks.filter(Boolean).join('\n\n')}\n`)
+}
+
+function csvOf(answer: Printable): string {
+  const { columns, records } = answer.csv()
+  return toCsv(records, columns)
+}
+
+function printData(text: string): void {
+  process.stdout.write(process.stdout.isTTY ? text.split('\n').map(printable).join('\n') : text)
 }

@@ -10,6 +10,14 @@ export interface TableColumn<Row> {
   style?(padded: string, row: Row): string
 }
 
+export function words<Row>(title: string, cell: (row: Row) => string): TableColumn<Row> {
+  return { title, cell }
+}
+
+export function figure<Row>(title: string, cell: (row: Row) => string): TableColumn<Row> {
+  return { title, cell, figures: true }
+}
+
 /** Aligned by display width, so that CJK text lines up. `footer` rows go under a rule. */
 export function table<Row>(
   columns: readonly TableColumn<Row>[],
@@ -38,7 +46,7 @@ export function table<Row>(
     colors.bold(line(0)),
     rule,
     ...rows.map((_, index) => line(1 + index)),
-    ...(footer.length > 0 ? [rule] : []),
+    ...(footer.length > 0 && rows.length > 0 ? [rule] : []),
     ...footer.map((_, index) => colors.bold(line(1 + rows.length + index))),
   ].join('\n')
 }
