@@ -53,14 +53,15 @@ export const runsCommand = asQuestion(
     const least = { min_cost: minCost, min_steps: minSteps, min_seconds: minSeconds, min_errors: minErrors }
     const query = { limit: format === 'table' ? '20' : '1000', ...rest, ...least }
     const asked = { format, ...rest }
+    const hasLeast = Object.values(least).some((value) => value !== undefined)
     await withApi(self, async (api) => {
       if (by === 'run' || by === 'session')
-        printRuns(asked, await parseResponse(api.runs.$get({ query: { ...query, group: by } })))
+        printRuns(asked, await parseResponse(api.runs.$get({ query: { ...query, group: by } })), hasLeast)
       else printCosts(asked, await parseResponse(api['run-costs'].$get({ query: { ...query, by } })))
     })
   })
 
-function printRuns(asked: QuestionOptions, list: RunList): void {
+function printRuns(asked: QuestionOptions, list: RunList, hasLeast: boolean): void {
   const { group, runs, total, timezone } = list
   const shown = `${displayCount(runs.length)} of ${plural(total.rows, group)}, which cost ${displayUsd(total.cost_usd)} in all.`
   const columns = [
@@ -76,6 +77,7 @@ function printRuns(asked: QuestionOptions, list: RunList): void {
   ]
   printPeriod(asked, list, {
     title: group === 'run' ? 'Runs' : 'Sessions',
+    ifEmpty: hasLeast ? `No ${group} here reaches the --min values.` : undefined,
     csv: () => ({ columns: RUN_FIELDS.split(' '), records: runs }),
     table: () => [
       table(columns, runs),

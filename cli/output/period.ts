@@ -9,6 +9,8 @@ interface Parts extends Omit<Printable, 'json'> {
   title: string
   /** In place of the answer's own dates. */
   dates?: string
+  /** Said of an empty answer, where the period and filters may not be why it is empty. */
+  ifEmpty?: string | undefined
 }
 
 /** Prints an answer about a period under its title; or, when it is empty, where the data is. */
@@ -19,7 +21,7 @@ export function printPeriod(
 ): void {
   const { timezone, data_days, expired_days = 0, unfinished } = answer
   const dates = parts.dates ?? `${displayPeriod(answer, timezone)} (${timezone}${unfinished ? ', so far' : ''})`
-  const empty = data_days === undefined ? undefined : emptyNote(data_days, where)
+  const empty = data_days === undefined ? undefined : (data_days && parts.ifEmpty) || emptyNote(data_days, where)
   print(format, {
     json: answer,
     csv: parts.csv,

@@ -34,6 +34,7 @@ test.each([
   ['report --period 2026-09 --by tenant', /Cache hits[\s\S]*acme .* 25% /],
   ['runs --period 2026-09 --where tenant=acm', /matches tenant=acm\. .* report --by tenant/],
   ['export --period 2026-09 --by tenant --format table', /acme +shared 2026-09[\s\S]*Total +\$8\.75[\s\S]*Shared cost/],
+  ['runs --period 2026-09 --min-errors 1', /No run here reaches/],
   ['settings billing', /local +billing\.unattributed +added "spread"/],
   ['keys crate', /Did you mean create/],
   ['export --format xls', /Did you mean "xlsx"/],
