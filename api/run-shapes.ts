@@ -1,5 +1,5 @@
 import { z } from '@hono/zod-openapi'
-import { count, label, sumsShape, usd } from './shapes.ts'
+import { count, dataDaysShape, label, sumsShape, usd } from './shapes.ts'
 
 const optionalText = z.string().nullable()
 const unpriced = sumsShape.unpriced_calls
@@ -20,11 +20,7 @@ export const periodShape = {
   to: z.string(),
   timezone: z.string(),
   expired_days: count.describe('Days of the period whose spans have expired. Their runs are left out.'),
-  data_days: z
-    .object({ first: z.string(), last: z.string() })
-    .nullable()
-    .optional()
-    .describe('In an empty answer: the days that do hold data.'),
+  data_days: dataDaysShape,
 }
 
 const runShape = {

@@ -23,3 +23,9 @@ export const sumsShape = {
 export const measures = z
   .object({ runs: count.describe('Distinct runs, so it need not add up across rows.'), ...sumsShape })
   .openapi('Measures')
+
+export const dataDaysShape = z
+  .object({ first: z.string(), last: z.string() })
+  .nullable()
+  .optional()
+  .describe('In an empty answer: the days that do hold data.')

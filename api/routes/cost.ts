@@ -4,7 +4,7 @@ import { type CostReport, costReport } from '../../queries/cost.ts'
 import { resolvePeriod } from '../../queries/period.ts'
 import { dimensionsParam, flagParam, limitParam, periodParams, whereParam } from '../params.ts'
 import { access, answers, router } from '../router.ts'
-import { measures, usd } from '../shapes.ts'
+import { dataDaysShape, measures, usd } from '../shapes.ts'
 
 const converted = measures.extend({
   cost: z.string().optional().describe('In the currency that was asked for, as an exact decimal.'),
@@ -29,11 +29,7 @@ const report = z.object({
     .optional()
     .describe('How much of the currency one US dollar buys, for each month that has cost.'),
   previous: z.object({ from: z.string(), to: z.string(), total: measures }).optional(),
-  data_days: z
-    .object({ first: z.string(), last: z.string() })
-    .nullable()
-    .optional()
-    .describe('In an empty answer: the days that do hold data.'),
+  data_days: dataDaysShape,
 }) as unknown as z.ZodType<CostReport>
 
 export const costRoutes = router()

@@ -5,7 +5,7 @@ import { DRIVERS, type Explanation } from '../../queries/explain/types.ts'
 import { resolvePeriod } from '../../queries/period.ts'
 import { dimensionsParam, flagParam, limitParam, periodParams, whereParam } from '../params.ts'
 import { access, answers, router } from '../router.ts'
-import { count, label, usd } from '../shapes.ts'
+import { count, dataDaysShape, label, usd } from '../shapes.ts'
 
 const change = { before_usd: usd, after_usd: usd, change_usd: usd }
 const drivers = z.array(z.object({ driver: z.enum(DRIVERS), change_usd: usd }))
@@ -45,11 +45,7 @@ const explanation = z.object({
   rankings: z.object({ business_path: movers, agent: movers, tenant: movers, step: movers }),
   runs: counts,
   unpriced_calls: counts,
-  data_days: z
-    .object({ first: z.string(), last: z.string() })
-    .nullable()
-    .optional()
-    .describe('When neither period has calls: the days that do.'),
+  data_days: dataDaysShape,
 }) as unknown as z.ZodType<Explanation>
 
 export const explainRoutes = router().openapi(

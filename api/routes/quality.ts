@@ -3,7 +3,7 @@ import { resolvePeriod } from '../../queries/period.ts'
 import { qualityReport } from '../../queries/quality/quality.ts'
 import { FINDING_KINDS, FIX_LANGUAGES, type QualityReport, SEVERITIES } from '../../queries/quality/types.ts'
 import { access, answers, router } from '../router.ts'
-import { count, label, usd } from '../shapes.ts'
+import { count, dataDaysShape, label, usd } from '../shapes.ts'
 import { allTimeQuery, catalogueShape, currentCatalogue } from './prices.ts'
 
 const amount = z.object({ calls: count, cost_usd: usd })
@@ -40,11 +40,7 @@ const report: z.ZodType<QualityReport> = z.object({
   catalogue: catalogueShape,
   findings: z.array(finding).describe('By severity, then by share.'),
   omitted_findings: count.describe('Lesser findings beyond the first 50 of their kind.'),
-  data_days: z
-    .object({ first: z.string(), last: z.string() })
-    .nullable()
-    .optional()
-    .describe('In an empty answer: the days that do hold data.'),
+  data_days: dataDaysShape,
 })
 
 export const qualityRoutes = router().openapi(

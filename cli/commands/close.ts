@@ -4,12 +4,12 @@ import type { MonthStatus } from '../../billing/close/periods.ts'
 import { UserError } from '../../config/errors.ts'
 import { displayAmount } from '../../text/money.ts'
 import type { Client } from '../client.ts'
+import { monthParam, printRecord, type SignatureOptions, signatureOf, withSignature } from '../closing.ts'
 import { withApi } from '../connect.ts'
 import { command, type FormatOptions, formatOption } from '../options.ts'
 import { print } from '../output/print.ts'
 import { table } from '../output/table.ts'
 import { aside, heading } from '../output/terminal.ts'
-import { monthParam, printRecord, type SignatureOptions, signatureOf, withSignature } from './reopen.ts'
 
 interface Options extends FormatOptions, SignatureOptions {
   force?: boolean

@@ -7,7 +7,7 @@ import { DRIVERS, type Driver } from './types.ts'
 
 export type Bridge = Record<Driver, bigint>
 
-export function emptyBridge(): Bridge {
+function emptyBridge(): Bridge {
   return Object.fromEntries(DRIVERS.map((driver) => [driver, 0n])) as Bridge
 }
 

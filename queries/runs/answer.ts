@@ -1,8 +1,8 @@
 import { formatUsd } from '../../pricing/money.ts'
-import { dayOf, isoTime } from '../../schema/calendar.ts'
+import { isoTime } from '../../schema/calendar.ts'
 import type { Usd } from '../../schema/measures.ts'
 import type { QueryContext } from '../context.ts'
-import { dataExtent } from '../extent.ts'
+import { dataDays } from '../data-days.ts'
 import type { Period } from '../period.ts'
 import type { RunPlan } from './source.ts'
 
@@ -24,12 +24,7 @@ export async function periodAnswer(
   isEmpty: boolean,
 ): Promise<PeriodAnswer> {
   const answer = { from: isoTime(from), to: isoTime(to), timezone, expired_days: plan.expired.length }
-  if (!isEmpty) return answer
-  const extent = await dataExtent(context)
-  return {
-    ...answer,
-    data_days: extent && { first: dayOf(extent.from, timezone), last: dayOf(extent.to - 1, timezone) },
-  }
+  return isEmpty ? { ...answer, data_days: await dataDays(context, timezone) } : answer
 }
 
 /** Picodollars come from SQL as text, as they can pass 2^53. */
