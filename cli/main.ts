@@ -20,6 +20,7 @@ import { restoreCommand } from './commands/restore.ts'
 import { runCommand } from './commands/run.ts'
 import { runsCommand } from './commands/runs.ts'
 import { serveCommand } from './commands/serve.ts'
+import { settingsCommand } from './commands/settings.ts'
 import { sqlCommand } from './commands/sql.ts'
 import { statusCommand } from './commands/status.ts'
 import { wasteCommand } from './commands/waste.ts'
@@ -39,18 +40,17 @@ const COMMANDS = {
     sqlCommand,
   ],
   Bill: [exportCommand, closeCommand, reopenCommand, reconcileCommand],
-  Check: [doctorCommand, pricesCommand, statusCommand],
+  Check: [doctorCommand, pricesCommand, settingsCommand, statusCommand],
   Operate: [keysCommand, rebuildCommand, backupCommand, restoreCommand],
 }
 
 const program = new Command('spanledger')
   .description("Where your LLM agents' money went, and why.")
   .version(VERSION)
-  .configureHelp({ showGlobalOptions: true })
   .addHelpText('after', '\nTry spanledger demo, or spanledger <command> --help for examples.')
 for (const option of GLOBAL_OPTIONS) program.addOption(option)
 for (const [group, commands] of Object.entries(COMMANDS)) {
-  for (const command of commands) program.addCommand(command.copyInheritedSettings(program).helpGroup(`${group}:`))
+  for (const command of commands) program.addCommand(command.helpGroup(`${group}:`))
 }
 
 // A reader such as `head` may close the pipe early.

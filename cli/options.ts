@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { Command, InvalidArgumentError, Option } from 'commander'
+import type { SettingsFile } from '../api/ledger.ts'
 import { messageOf, UserError } from '../config/errors.ts'
 import type { WarehouseLocation } from '../schema/warehouse.ts'
 import type { Format } from './output/print.ts'
@@ -19,6 +20,8 @@ export interface WhereOptions {
   where?: string[]
 }
 
+export type QuestionOptions = FormatOptions & PeriodOptions & WhereOptions
+
 export type Target = WarehouseLocation | { url: string }
 
 export const GLOBAL_OPTIONS = [
@@ -31,7 +34,7 @@ export const GLOBAL_OPTIONS = [
 /** A command whose help ends with examples, each given without the program's name. */
 export function command(usage: string, description: string, ...examples: string[]): Command {
   const [name, ...operands] = usage.split(' ')
-  const created = new Command(name).description(description)
+  const created = new Command(name).description(description).configureHelp({ showGlobalOptions: true })
   for (const operand of operands) created.argument(operand)
   return created.addHelpText('after', `\nExamples:\n${examples.map((example) => `  spanledger ${example}`).join('\n')}`)
 }
@@ -47,6 +50,11 @@ export function withPeriod(target: Command, fallback = 'last-week'): Command {
     .option('--tz <zone>', "an IANA time zone (default: the settings')")
 }
 
+/** What every question about cost takes: a period, filters and a format. */
+export function asQuestion(target: Command, fallbackPeriod?: string): Command {
+  return withPeriod(target, fallbackPeriod).addOption(whereOption()).addOption(formatOption())
+}
+
 export function whereOption(): Option {
   return new Option(
     '--where <filter>',
@@ -54,8 +62,8 @@ export function whereOption(): Option {
   ).argParser((filter: string, earlier: string[] = []) => [...earlier, filter])
 }
 
-export function formatOption(formats: readonly string[] = ['table', 'json', 'csv']): Option {
-  return new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0])
+export function formatOption(): Option {
+  return new Option('--format <format>', 'how to print the result').choices(['table', 'json', 'csv']).default('table')
 }
 
 export function parsePort(text: string): number {
@@ -78,11 +86,15 @@ export function targetOf(from: Command): Target {
     : { dataDirectory: options.data || '.spanledger' }
 }
 
-export function settingsFileOf(from: Command): { text: string; fileName: string } | undefined {
+export function loginName(): string | undefined {
+  return process.env.USER || process.env.USERNAME || undefined
+}
+
+export function settingsFileOf(from: Command): SettingsFile | undefined {
   const fileName = from.optsWithGlobals<{ config?: string }>().config
   if (!fileName) return undefined
   try {
-    return { text: readFileSync(fileName, 'utf8'), fileName }
+    return { text: readFileSync(fileName, 'utf8'), fileName, by: loginName() }
   } catch (error) {
     throw new UserError(`Cannot read the settings file ${fileName}: ${messageOf(error)}`)
   }
