@@ -7,7 +7,9 @@ import { kill } from '../support/clickhouse.ts'
 import { deliver, launch, type Served, scratchPath, serve } from './processes.ts'
 import { MONTH, traffic, until } from './traffic.ts'
 
-const SPANS_PER_KILL = 6_000
+const SPANS_PER_KILL = 4_000
+/** Taken in turn rather than drawn, so that six kills reach them all. */
+const MOMENTS = ['ingest', 'settling', 'replay', 'rollup', 'ingest']
 
 function post(server: Served, path: string, body = {}): Promise<Response | null> {
   const init = { method: 'POST', body: JSON.stringify(body), headers: { 'content-type': 'application/json' } }
@@ -21,7 +23,7 @@ function post(server: Served, path: string, body = {}): Promise<Response | null>
  */
 export async function killRepeatedly(kills: number, seed: number): Promise<void> {
   const random = new Random(seed)
-  const fifth = Math.ceil(kills / 5)
+  const fifth = Math.round(kills / 5)
   const busyKills = kills - 2 * fifth
   const { bodies, expectIn } = traffic(busyKills * SPANS_PER_KILL, { seed })
   const data = scratchPath(`killed-${seed}`)
@@ -40,12 +42,11 @@ export async function killRepeatedly(kills: number, seed: number): Promise<void>
     unsent.push(...bodies.splice(0, Math.ceil(bodies.length / left)))
     const server = await serve('--data', data)
     const sending = deliver(unsent, server.send, { goOn: () => !server.child.killed })
-    const moment = random.pick(['ingest', 'ingest', 'settling', 'replay', 'rollup'])
+    const moment = MOMENTS[(busyKills - left) % MOMENTS.length]
     if (moment !== 'ingest') await sending
     if (moment === 'replay') await post(server, '/rebuild')
-    if (moment === 'rollup') await server.settledReport()
-    // A day is rolled up one to two seconds after its last change.
-    await sleep(moment === 'rollup' ? 900 + random.below(600) : random.below(400))
+    if (moment === 'rollup') await untilRollingUp(server)
+    await sleep(random.below(moment === 'rollup' ? 100 : 400))
     await kill(server.child)
     await sending
   }
@@ -63,20 +64,31 @@ export async function killRepeatedly(kills: number, seed: number): Promise<void>
     const closing = post(server, `/periods/${MONTH}/close`)
     await sleep(random.below(closeMs))
     await kill(server.child)
-    if ((await closing)?.ok) closeMs = Math.ceil(closeMs / 2)
+    const acknowledged = (await closing)?.ok
+    if (acknowledged) closeMs = Math.ceil(closeMs / 2)
     server = await serve('--data', data)
     const { status, total, lines } = await statement()
     expect({ total, lines }).toEqual({ total: draft.total, lines: draft.lines })
-    if ((await closing)?.ok) expect(status).toBe('closed')
+    expect(status).toBeOneOf(acknowledged ? ['closed'] : ['open', 'closed'])
     if (status === 'closed') await reopen()
   }
   expect((await post(server, `/periods/${MONTH}/close`))?.ok).toBe(true)
+  await kill(server.child)
+  server = await serve('--data', data)
   expect(await statement()).toMatchObject({ status: 'closed', total: draft.total, lines: draft.lines })
   await reopen()
 
   await until(async () => (await server.get('/status')).stale_days === 0)
   expectIn(await server.settledReport())
   await kill(server.child)
+}
+
+/** Until a rollup has written the first of its tables, and no day points at it yet; or until none is left to write. */
+async function untilRollingUp(server: Served): Promise<void> {
+  await server.settledReport()
+  const query = `SELECT (SELECT max(version) FROM daily_rollup) > max(version) OR countIf(state = 'stale') = 0 AS begun
+    FROM days`
+  await until(async () => (await (await post(server, '/sql', { query }))?.json())?.rows[0].begun, 90_000, 30)
 }
 
 function tablesIn(data: string): number {

@@ -4,7 +4,7 @@ import { killRepeatedly } from './kills.ts'
 import { deliver, run, scratchPath, serve } from './processes.ts'
 import { traffic, until } from './traffic.ts'
 
-test('a few kills lose nothing and double nothing', () => killRepeatedly(4, 7))
+test('a few kills lose nothing and double nothing', () => killRepeatedly(6, 7))
 
 test('commands that start together take turns without a word, in a private directory', async () => {
   const data = scratchPath('together')
