@@ -1,5 +1,19 @@
-import { availableParallelism } from 'node:os'
+import { statfsSync } from 'node:fs'
+import { availableParallelism, tmpdir } from 'node:os'
 import { defineConfig } from 'vitest/config'
+
+const IN_MEMORY = '/dev/shm'
+
+/** Every insert is synced, which costs nothing in memory. No test can tell, short of a power cut. */
+function quickestTmpdir(): string {
+  try {
+    const { bavail, bsize } = statfsSync(IN_MEMORY)
+    if (bavail * bsize > 2 * 2 ** 30) return IN_MEMORY
+  } catch {
+    // Only Linux has it.
+  }
+  return tmpdir()
+}
 
 // The slow fault tests run apart: npm run test:faults
 export default defineConfig(({ mode }) => ({
@@ -13,6 +27,8 @@ export default defineConfig(({ mode }) => ({
     pool: 'forks',
     testTimeout: mode === 'faults' ? 1_200_000 : 300_000,
     hookTimeout: 300_000,
-    env: { UV_THREADPOOL_SIZE: '16' },
+    // The default second is too little on a busy machine.
+    expect: { poll: { timeout: 30_000 } },
+    env: { UV_THREADPOOL_SIZE: '16', TMPDIR: mode === 'faults' ? tmpdir() : quickestTmpdir() },
   },
 }))

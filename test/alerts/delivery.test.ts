@@ -3,10 +3,12 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { Outbox } from '../../alerts/webhooks/outbox.ts'
 import { listen } from '../../api/server.ts'
 import { encodeProtobuf } from '../../demo/otlp.ts'
+import { setClock } from '../support/clock.ts'
 import { testLedger } from '../support/ledger.ts'
+import { refusingPort } from '../support/ports.ts'
 import { call, DAY, MINUTE, PRICES, receiver, run, watchOf } from './support.ts'
 
-const PATIENT = { timeout: 30_000 }
+setClock()
 
 const hooks = (...urls: string[]) => `${PRICES}alerts:\n  webhooks: [${urls.map((url) => `{ url: "${url}" }`)}]\n`
 
@@ -29,7 +31,7 @@ test('a server delivers a live run, a few minutes late too, and lists imported h
   })
 
   const statuses = async () => (await ledger.get('/alerts')).alerts.map(({ run, status }: never) => [run, status])
-  await expect.poll(statuses, PATIENT).toEqual([
+  await expect.poll(statuses).toEqual([
     ['late/退款 1', 'delivered'],
     ['earlier', 'history'],
     ['old', 'history'],
@@ -46,7 +48,7 @@ test('after a restart, what was not delivered is sent and what was is not, whate
   await first.send(run('loop', 30, Date.now() - MINUTE))
   const watch = watchOf(first)
   await watch.turn()
-  await expect.poll(() => healthy.requests.length + broken.requests.length, PATIENT).toBe(2)
+  await expect.poll(() => healthy.requests.length + broken.requests.length).toBe(2)
   await watch.close()
   const list = await first.get('/alerts')
   expect(list).toMatchObject({
@@ -61,7 +63,7 @@ test('after a restart, what was not delivered is sent and what was is not, whate
   await second.send(run('loop', 40, Date.now() - MINUTE))
   await watchOf(second).turn()
   await expect
-    .poll(() => second.get('/alerts'), PATIENT)
+    .poll(() => second.get('/alerts'))
     .toMatchObject({ alerts: [{ status: 'delivered' }], webhooks: [{ failure: null }, { failure: null }] })
   expect([healthy.requests.length, broken.requests.length]).toEqual([1, 2])
 })
@@ -72,7 +74,7 @@ test('a passing failure is retried, while a receiver that hangs delays no other'
   const ledger = await ledgerWith(hooks(hanging.url, flaky.url))
   await ledger.send(run('loop', 30, Date.now()))
   await watchOf(ledger).turn()
-  await expect.poll(() => flaky.requests.length, PATIENT).toBe(2)
+  await expect.poll(() => flaky.requests.length).toBe(2)
   expect(flaky.requests[1]?.body).toEqual(flaky.requests[0]?.body)
   expect(hanging.requests).toHaveLength(1)
   hanging.close()
@@ -89,7 +91,7 @@ test('a storm is a message or two that count it all', async () => {
     await watch.turn()
     return hook.requests.reduce((sum, { body }) => sum + body.total, 0)
   }
-  await expect.poll(announced, PATIENT).toBe(5_000)
+  await expect.poll(announced).toBe(5_000)
   expect(hook.requests.length).toBeLessThanOrEqual(2)
   expect(hook.alerts()).toHaveLength(100)
   expect((await ledger.get('/alerts', { limit: 1 })).counts).toEqual({ cost_per_run: 2_500, budget: 2_500 })
@@ -107,23 +109,22 @@ test('after a burst of about ten messages, alerts wait for the next', async () =
   const blank = { at_ms: 1, tenant: '', run: '', subject: '', summary: '', value: '', threshold: '' }
   for (let count = 1; count <= 12; count++) {
     await outbox.fire([{ ...blank, id: String(count), rule: 'budget' }])
-    await expect.poll(sent, { ...PATIENT, interval: 5 }).toBeGreaterThanOrEqual(Math.min(count, 10))
+    await expect.poll(sent, { interval: 5 }).toBeGreaterThanOrEqual(Math.min(count, 10))
   }
   await sleep(200)
   expect(sent()).toBeLessThanOrEqual(11)
 })
 
 test('the test message reports on each webhook, follows no redirect and repeats no URL', async () => {
-  const [target, closed] = [await receiver(), await receiver()]
+  const target = await receiver()
   const redirecting = await receiver((response) => response.writeHead(307, { location: target.url }).end())
-  closed.close()
   vi.stubEnv('TEST_HOOK', target.url.replace('//', '//me:p%40ss@'))
   const ledger = await ledgerWith(`alerts:
   webhooks:
     - { name: ops, url_env: TEST_HOOK }
     - { url_env: UNSET_TEST_HOOK }
     - { url: "${redirecting.url}" }
-    - { url: "${closed.url}" }`)
+    - { url: "http://127.0.0.1:${await refusingPort()}/hook/s3cret" }`)
   expect((await ledger.post('/alerts/test')).webhooks.map(({ failure }: never) => failure)).toEqual([
     null,
     'Set UNSET_TEST_HOOK to an http(s) URL in the environment of spanledger serve.',

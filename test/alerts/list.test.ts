@@ -1,12 +1,13 @@
-import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
 import { budgetProgress } from '../../alerts/budgets/progress.ts'
 import { listAlerts } from '../../alerts/list.ts'
-import { demoRequests } from '../../demo/company.ts'
 import { demoSettings } from '../../demo/settings.ts'
-import { importFile } from '../../ingest/import.ts'
+import { setClock } from '../support/clock.ts'
+import { demoSpans } from '../support/demo.ts'
 import { testLedger } from '../support/ledger.ts'
 import { call, contextOf, DAY, PRICES, run, toolCalls, watchOf } from './support.ts'
+
+setClock()
 
 test('history follows late spans and changed rules, and judges a run across midnight once', async () => {
   const ledger = await testLedger(PRICES)
@@ -62,9 +63,8 @@ test("a tenant's viewer sees only that tenant's alerts and budgets", async () =>
 test("the demo's incidents are listed, with one budget over and one nearly spent", async () => {
   const now = Date.parse('2026-09-21T10:00:00Z')
   const ledger = await testLedger(demoSettings(now))
-  const { pipeline, warehouse } = ledger.ledger
-  await importFile(pipeline.receiver, Readable.from([...demoRequests(now)].slice(-12)))
-  await pipeline.settled()
+  const { warehouse } = ledger.ledger
+  await ledger.send(demoSpans(now, (at) => at > now - 23 * DAY))
   const context = contextOf(ledger, now)
   const { alerts, counts } = await listAlerts(context, warehouse, {
     range: { from: now - 15 * DAY, to: now },

@@ -8,8 +8,11 @@ import { findJump } from '../../alerts/rules/jump.ts'
 import { toolFailures } from '../../alerts/rules/tool-failures.ts'
 import type { SpanSpec } from '../../demo/otlp.ts'
 import { Random } from '../../demo/random.ts'
+import { setClock } from '../support/clock.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { call, contextOf, DAY, MINUTE, PRICES, root, run, toolCalls } from './support.ts'
+
+setClock()
 
 const SETTINGS = `${PRICES}alerts:
   cost_per_run: { "*": 1, legal: 5, "refund>triage": 0.3 }

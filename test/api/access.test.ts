@@ -97,11 +97,13 @@ describe('with keys', () => {
 
   test('a key is taken as Bearer or Basic, and costs ingest no query', async () => {
     const { key } = await makeKey('ingest')
-    const query = vi.spyOn(engine, 'query')
+    const [query, began] = [vi.spyOn(engine, 'query'), performance.now()]
     const sendWith = async (authorization: string) => (await ask(traces, { ...PROTOBUF, authorization }, spans)).status
     expect(await sendWith(`Basic ${btoa(`pk-lf-any:${key}`)}`)).toBe(200)
     expect(await Promise.all(Array.from({ length: 30 }, () => sendWith(`bearer ${key}`)))).toEqual(Array(30).fill(200))
-    expect(query.mock.calls.filter(([text]) => text.includes('access_keys')).length).toBeLessThan(4)
+    // The copy of the keys is renewed once a second.
+    const renewals = 1 + Math.ceil((performance.now() - began) / 1_000)
+    expect(query.mock.calls.filter(([text]) => text.includes('access_keys')).length).toBeLessThanOrEqual(renewals)
     for (const wrong of [`Bearer ${key}0`, 'Bearer', 'Basic %%%', key]) expect(await sendWith(wrong)).toBe(401)
   })
 

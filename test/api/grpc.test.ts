@@ -1,13 +1,13 @@
 import grpc from '@grpc/grpc-js'
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-grpc'
-import { afterAll, expect, test, vi } from 'vitest'
+import { afterAll, expect, test } from 'vitest'
 import { activity } from '../../api/activity.ts'
 import { listenGrpc } from '../../api/grpc.ts'
 import { log } from '../../config/log.ts'
 import { encodeProtobuf } from '../../demo/otlp.ts'
 import { MAX_REQUEST_BYTES, MIB } from '../../ingest/formats/limits.ts'
 import { testLedger } from '../support/ledger.ts'
-import { call, costOf, exportCall } from './support.ts'
+import { call, costOf, exportCall, failNextAcknowledgement } from './support.ts'
 
 log.level = 'silent'
 const PATH = '/opentelemetry.proto.collector.trace.v1.TraceService/Export'
@@ -50,8 +50,7 @@ test('bad data and large messages are final, and an outage is retryable', async 
     const client = connect(server.port, { 'grpc.default_compression_algorithm': algorithm })
     expect(await send(large, client)).toMatchObject({ code: grpc.status.RESOURCE_EXHAUSTED })
   }
-  await warehouse.ledger.pipeline.settled()
-  vi.spyOn(warehouse.ledger.warehouse.engine, 'insertBlock').mockRejectedValueOnce(new Error('down'))
+  failNextAcknowledgement(warehouse.ledger.warehouse.engine)
   expect(await send(encodeProtobuf([call('later')]))).toMatchObject({ code: grpc.status.UNAVAILABLE })
 })
 
@@ -64,7 +63,8 @@ test('calls that are given up free their turn to be read', async () => {
   )
   await Promise.all(abandoned)
   expect(await send(Buffer.alloc(0), client)).toMatchObject({ code: 0 })
-  expect(Date.now() - deadline).toBeLessThan(5_000)
+  // Otherwise each sixteen of them would hold their turns for ten seconds.
+  expect(Date.now() - deadline).toBeLessThan(9_000)
 })
 
 test('a taken port is named, and closing does not wait for a stalled call', async () => {

@@ -9,7 +9,17 @@ import { log } from '../../config/log.ts'
 import { encodeJson, encodeProtobuf } from '../../demo/otlp.ts'
 import { MAX_REQUEST_BYTES } from '../../ingest/formats/limits.ts'
 import { testLedger } from '../support/ledger.ts'
-import { ask, call, costOf, exportCall, exportHead, JSON_TYPE, PROTOBUF, stall } from './support.ts'
+import {
+  ask,
+  call,
+  costOf,
+  exportCall,
+  exportHead,
+  failNextAcknowledgement,
+  JSON_TYPE,
+  PROTOBUF,
+  stall,
+} from './support.ts'
 
 log.level = 'silent'
 const warehouse = await testLedger()
@@ -44,7 +54,7 @@ describe.each([
   })
 
   test('retries a failed insert, which is counted once', async () => {
-    const insert = vi.spyOn(engine, 'insertBlock').mockRejectedValueOnce(new Error('connect ECONNREFUSED'))
+    const insert = failNextAcknowledgement(engine)
     expect(await exportCall(new Exporter({ url }), `${name}-retry`)).toEqual({ code: 0 })
     expect(insert.mock.calls.filter(([table]) => table === 'span_log')).toHaveLength(2)
     expect(await costOf(warehouse, `${name}-retry`)).toBe('0.0035')
@@ -101,10 +111,10 @@ test('a body of no stated length is refused at the limit', async () => {
 
 test('bombs do not hold up another sender', async () => {
   let refused = 0
-  const bombs = Array.from({ length: 3 }, () => ask(url, GZIP, modestBomb).finally(() => refused++))
+  const bombs = Array.from({ length: 6 }, () => ask(url, GZIP, modestBomb).finally(() => refused++))
   await Promise.race(bombs)
   expect((await ask(url, GZIP, gzipSync(''))).status).toBe(200)
-  expect(refused).toBeLessThan(3)
+  expect(refused).toBeLessThan(bombs.length)
   for (const { status } of await Promise.all(bombs)) expect(status).toBe(413)
 })
 

@@ -1,45 +1,21 @@
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { createServer } from 'node:net'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-grpc'
-import { afterAll, expect, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { encodeProtobuf } from '../../demo/otlp.ts'
+import { launch, run, scratchPath, serve } from '../operations/processes.ts'
+import { freePort } from '../support/ports.ts'
 import { ask, bearer, call, exportCall, exportHead, stall } from './support.ts'
 
-const folder = mkdtempSync(join(tmpdir(), 'spanledger-serve-'))
+const folder = scratchPath('served')
 const data = ['--data', folder]
-const started: ReturnType<typeof start>[] = []
-afterAll(async () => {
-  for (const { child } of started) child.kill('SIGKILL')
-  await Promise.all(started.map(({ ended }) => ended))
-  rmSync(folder, { recursive: true })
-})
 
-function start(args: string[], input = '', env = {}) {
-  const child = spawn(process.execPath, ['--import', 'tsx', 'cli/main.ts', ...args], {
-    env: { ...process.env, ...env },
-  })
-  child.stdin.end(input)
-  const output = { stdout: '', stderr: '' }
-  for (const name of ['stdout', 'stderr']) {
-    child[name].on('data', (chunk) => {
-      output[name] += chunk
-    })
-  }
-  const run = { child, output, ended: once(child, 'close').then(([code]) => ({ code, ...output })) }
-  started.push(run)
-  return run
-}
-
-async function serve(...args: string[]) {
-  const run = start(['serve', ...data, ...args])
-  await vi.waitFor(() => expect(run.output.stderr).toContain('Send OTLP'), 60_000)
-  const [url = '', , grpcUrl] = run.output.stderr.match(/http:\/\/[\d.:]+/g) ?? []
-  return { ...run, url, grpcUrl }
+async function serveData(...args: string[]) {
+  const served = await serve(...data, ...args)
+  return { ...served, grpcUrl: /over gRPC to (\S+)/.exec(served.output.stderr)?.[1] }
 }
 
 /** A port that something else already holds is just as taken. */
@@ -51,7 +27,7 @@ async function take(port: number) {
 
 test('a gRPC port that was asked for must be free', async () => {
   const taken = await take(0)
-  const { code, stderr } = await start(['serve', ...data, '--port', '0', '--grpc-port', taken.port]).ended
+  const { code, stderr } = await run(['serve', ...data, '--port', '0', '--grpc-port', taken.port])
   expect(code).toBe(1)
   expect(stderr).toContain(
     `error: Cannot listen for OTLP/gRPC on 127.0.0.1:${taken.port}: another program is using that port. ` +
@@ -60,9 +36,8 @@ test('a gRPC port that was asked for must be free', async () => {
 })
 
 test('the usual one need not be; SIGTERM answers what is under way, and cuts what stalls', async () => {
-  const [usual, free] = [await take(4317), await take(0)]
-  free.release()
-  const { url, grpcUrl, output, child, ended } = await serve('--port', free.port)
+  const usual = await take(4317)
+  const { url, grpcUrl, output, child, ended } = await serveData('--port', String(await freePort()))
   usual.release()
   expect([grpcUrl, output.stderr]).toEqual([undefined, expect.stringMatching(/4317.*Carrying on without gRPC/)])
 
@@ -79,19 +54,18 @@ test('the usual one need not be; SIGTERM answers what is under way, and cuts wha
 })
 
 test("with a key it listens everywhere, and the directory's own commands need none", async () => {
-  const key = (await start(['keys', 'create', 'collector', '--role', 'ingest', ...data]).ended).stdout.trim()
-  const { url, grpcUrl, child, ended } = await serve('--port', '0', '--host', '0.0.0.0')
+  const key = (await run(['keys', 'create', 'collector', '--role', 'ingest', ...data])).stdout.trim()
+  const { url, grpcUrl, child, ended } = await serveData('--host', '0.0.0.0')
   expect(statSync(join(folder, 'server.json')).mode & 0o777).toBe(0o600)
   expect((await exportCall(new OTLPTraceExporter({ url: grpcUrl }), 'acme')).error?.code).toBe(16)
 
-  const [local, remote] = await Promise.all([
-    start(['sql', '--format', 'csv', ...data], '-- spans\nSELECT count() AS "2", 1 AS "1" FROM span_log;\n').ended,
-    start(['keys', 'list', '--url', url], '', { SPANLEDGER_KEY: key }).ended,
-  ])
+  const piped = launch(['sql', '--format', 'csv', ...data])
+  piped.child.stdin.end('-- spans\nSELECT count() AS "2", 1 AS "1" FROM span_log;\n')
+  const [local, remote] = await Promise.all([piped.ended, run(['keys', 'list', '--url', url], { SPANLEDGER_KEY: key })])
   expect(local.stdout).toBe('2,1\n1,1\n')
   expect(remote).toMatchObject({ code: 1, stderr: 'error: The key "collector" may not do this. Use an admin key.\n' })
 
-  expect(await start(['keys', 'revoke', 'collector', ...data]).ended).toMatchObject({ code: 0 })
+  expect(await run(['keys', 'revoke', 'collector', ...data])).toMatchObject({ code: 0 })
   for (const headers of [{}, bearer(key)]) expect((await ask(`${url}/api/v1/cost`, headers)).status).toBe(401)
   child.kill('SIGTERM')
   expect(await ended).toMatchObject({ code: 0, stderr: expect.not.stringContaining(key) })

@@ -137,15 +137,17 @@ test.each([
 test('a slow query is stopped, holds up no ingest, and leaves the connections as they were', async () => {
   const changed = () => engine.query('SELECT name, value FROM system.settings WHERE changed')
   const before = await changed()
-  let ended = false
-  const slow = sql('SELECT max(sleep(0.1)) FROM system.numbers', 2)
-    .catch((error) => error.message)
-    .finally(() => {
-      ended = true
-    })
+  // This one lasts until it is killed, however long the spans take.
+  const endless = sql(`SELECT max(sleep(0.1)) AS endless_${database} FROM system.numbers`, 240).catch(String)
+  const running = `query LIKE concat('%sleep(0.1)%endless_', '${database}%') AND query NOT LIKE '%query LIKE%'`
+  const copies = async () => (await engine.query(`SELECT 1 FROM system.processes WHERE ${running}`)).length
+  await expect.poll(copies).toBe(1)
   await warehouse.send([call('meanwhile')])
-  expect(ended).toBe(false)
-  expect(await slow).toContain('limit of 2 s')
+  expect(await copies()).toBe(1)
+  await engine.command(`KILL QUERY WHERE ${running}`)
+  expect(await endless).toMatch(/cancel/i)
+
+  await expect(sql('SELECT max(sleep(0.1)) FROM system.numbers', 1)).rejects.toThrow('limit of 1 s')
 
   await expect(sql('SELECT throwIf(number = 500) FROM numbers(900)')).rejects.toThrow('throwIf')
   for (const settings of await Promise.all(Array.from({ length: 8 }, changed))) expect(settings).toEqual(before)

@@ -3,6 +3,7 @@ import { type IncomingMessage, request } from 'node:http'
 import { connect } from 'node:net'
 import { buffer } from 'node:stream/consumers'
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base'
+import { vi } from 'vitest'
 import type { SpanSpec } from '../../demo/otlp.ts'
 
 export const PROTOBUF = { 'content-type': 'application/x-protobuf' }
@@ -69,4 +70,15 @@ export async function exportCall(exporter, tenant: string, attributes = {}) {
 export async function costOf(warehouse, tenant: string) {
   await warehouse.ledger.pipeline.settled()
   return (await warehouse.report({ where: `tenant=${tenant}` })).total.cost_usd
+}
+
+/** Fails the next insert into the log, and none of those that the worker may make meanwhile. */
+export function failNextAcknowledgement(engine) {
+  const { insertBlock } = engine
+  let failed = false
+  return vi.spyOn(engine, 'insertBlock').mockImplementation((table, ...rest) => {
+    if (failed || table !== 'span_log') return insertBlock(table, ...rest)
+    failed = true
+    return Promise.reject(new Error('connect ECONNREFUSED'))
+  })
 }

@@ -96,7 +96,8 @@ test('close refuses what cannot be frozen, and reopen takes back only the latest
   const ledger = await withSeptember()
   await ledger.send([call({ id: 'u', at: '2026-09-12', tenant: 'acme', tokens: 1e6, model: 'mystery' })])
   await expect(close(ledger, '2026-09')).rejects.toThrow(/409.*1 unpriced call.*--force/)
-  await expect(close(ledger, new Date().toISOString().slice(0, 7))).rejects.toThrow('is not over')
+  // A minute ahead, so that the month cannot end before the request.
+  await expect(close(ledger, new Date(Date.now() + 60_000).toISOString().slice(0, 7))).rejects.toThrow('is not over')
   await expect(close(ledger, '2026-13')).rejects.toThrow('written like 2026-09')
   expect(await storedStatements(ledger)).toBe(0)
 

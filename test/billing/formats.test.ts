@@ -8,6 +8,7 @@ import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { listen } from '../../api/server.ts'
 import { closeMonth } from '../../billing/close/close.ts'
 import { csv } from '../../billing/formats/csv.ts'
+import { BIN } from '../operations/processes.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { brokenRules } from './focus-rules.ts'
 import { call, download, FORMATS, records, sha256, statement, sum } from './support.ts'
@@ -159,7 +160,7 @@ test('the CLI writes a file whole or not at all', async () => {
   onTestFinished(() => server.close().finally(() => rmSync(folder, { recursive: true })))
   const run = (file: string) => {
     const args = ['export', '--url', server.url, '--period', '2026-10', '--out', join(folder, file)]
-    return promisify(execFile)(process.execPath, ['--import', 'tsx', 'cli/main.ts', ...args])
+    return promisify(execFile)(process.execPath, [BIN, ...args])
   }
   expect((await run('october.xlsx')).stderr).toMatch(/2026-10 \(closed\): [\d.]+ CNY.*1 unpriced call/)
   expect(sha256(readFileSync(join(folder, 'october.xlsx')))).toBe(sha256(await october({ format: 'xlsx' })))

@@ -1,11 +1,11 @@
 import { beforeAll, expect, test } from 'vitest'
-import { demoRequests } from '../../demo/company.ts'
 import { Random } from '../../demo/random.ts'
 import { explain } from '../../queries/explain/explain.ts'
 import { findShift } from '../../queries/explain/onset.ts'
 import { resolvePeriod } from '../../queries/period.ts'
 import { DAY_MS } from '../../schema/calendar.ts'
 import { readTenantTables, scopeToTenant } from '../../schema/tenant-scope.ts'
+import { demoSpans } from '../support/demo.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { MONDAY, type Runs, story, WEEK } from './support.ts'
 
@@ -102,7 +102,7 @@ test('noise on a weekly rhythm is seldom taken for a shift, and a real one is fo
 
 test('the demo tells its story', async () => {
   const loading = await testLedger()
-  await loading.load(Buffer.concat([...demoRequests(MONDAY + 15 * DAY_MS)].slice(-16)))
+  await loading.send(demoSpans(MONDAY + 15 * DAY_MS, (at) => at >= MONDAY - 14 * DAY_MS))
   const demo = await loading.reopen()
   const rolled = await demo.get('/explain', WEEK)
   // No rollup has users, so this filter makes it read the steps.

@@ -13,7 +13,8 @@ import { importFile } from '../../ingest/import.ts'
 import { openWarehouse } from '../../schema/warehouse.ts'
 import { deliver, run, scratchPath, serve } from '../operations/processes.ts'
 import { call, exportRequest, traffic, until } from '../operations/traffic.ts'
-import { type ClickHouseServer, freePort, kill, LIMITED, startClickHouse, urlOf } from '../support/clickhouse.ts'
+import { type ClickHouseServer, kill, LIMITED, startClickHouse, urlOf } from '../support/clickhouse.ts'
+import { refusingPort } from '../support/ports.ts'
 
 let clickhouse: ClickHouseServer
 beforeAll(async () => {
@@ -32,7 +33,7 @@ test('a refusal names its cause and never the password', async () => {
   const stranger = { user: 'ledger', password: 'wrong-secret' }
   const refusals = [
     [await failureAt(urlOf(clickhouse.origin, 'a', stranger)), /refused the user "ledger"/],
-    [await failureAt(urlOf(`http://127.0.0.1:${await freePort()}`, 'a', stranger)), /Cannot reach ClickHouse at/],
+    [await failureAt(urlOf(`http://127.0.0.1:${await refusingPort()}`, 'a', stranger)), /Cannot reach ClickHouse at/],
     [await failureAt(urlOf(clickhouse.origin, 'granted', LIMITED)), /may not create it.*CREATE DATABASE/],
     [await failureAt('http://ledger:wrong/secret@127.0.0.1:1'), /Percent-encode/],
     [await failureAt(urlOf(clickhouse.origin, 'a'), 'nowhere'), /knows no cluster "nowhere"/],

@@ -4,7 +4,7 @@ import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { tangledTraces } from '../support/tangled-traces.ts'
 
 const SETTINGS = 'tools: [{ name: span-1, per_call: 0.01 }]'
-const RUNS = Number(process.env.SPANLEDGER_PROPERTY_RUNS ?? 3)
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 3)
 
 function stepsOf({ ledger }: TestLedger) {
   return ledger.warehouse.engine.query('SELECT * EXCEPT (run_key) FROM steps ORDER BY trace_id, span_id')

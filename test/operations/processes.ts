@@ -9,7 +9,7 @@ import { packagePath } from '../../config/package.ts'
 import { kill } from '../support/clickhouse.ts'
 import { exportRequest, until } from './traffic.ts'
 
-const BIN = process.env.SPANLEDGER_BIN ?? packagePath('dist', 'cli', 'bin.cjs')
+export const BIN = packagePath('dist', 'cli', 'bin.cjs')
 const scratch = mkdtempSync(join(tmpdir(), 'spanledger-operations-'))
 const children: ChildProcess[] = []
 

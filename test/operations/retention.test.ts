@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest'
 import { traceIdOf } from '../../demo/otlp.ts'
 import { DAY_MS, dayOf } from '../../schema/calendar.ts'
+import { setClock } from '../support/clock.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { call, MONTH, traffic, until } from './traffic.ts'
+
+setClock()
 
 /** Keeps the days from 14 September 2026 on. */
 const FIRST_KEPT = Date.UTC(2026, 8, 14)

@@ -3,7 +3,10 @@ import { parse } from 'yaml'
 import { type Attributes, DEFAULT_START_MS, type SpanSpec } from '../../demo/otlp.ts'
 import { quoted } from '../../queries/quality/fixes.ts'
 import { DAY_MS } from '../../schema/calendar.ts'
+import { setClock } from '../support/clock.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
+
+setClock()
 
 const HOSTILE = 'x": y\n# $(rm) \u001b[2J\u0085\u2028 模型'
 const LABELS = { tenant_id: 'acme', business_type: 'refund', 'gen_ai.agent.name': 'triage' }

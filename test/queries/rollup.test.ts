@@ -20,10 +20,15 @@ const question = fc.record({
 })
 
 const OFFSETS = { UTC: '+00:00', 'Asia/Kolkata': '+05:30' }
+const CLOCKS = Object.fromEntries(
+  Object.keys(OFFSETS).map((timeZone) => [
+    timeZone,
+    new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' }),
+  ]),
+)
 
 function labelOf(step: Step, dimension: string, tz: string): string | null {
-  const day = new Date(step.start_time).toLocaleDateString('sv', { timeZone: tz })
-  const clock = new Date(step.start_time).toLocaleTimeString('sv', { timeZone: tz })
+  const [day, clock] = CLOCKS[tz].format(new Date(step.start_time)).split(' ')
   const hour = `${day}T${clock.slice(0, 2)}:00:00${tz === 'UTC' ? 'Z' : OFFSETS[tz]}`
   return { hour, day, month: `${day.slice(0, 7)}-01`, 'tag.user_tier': step.user_tier }[dimension] ?? step[dimension]
 }
@@ -76,6 +81,8 @@ describe.each(['UTC', 'Asia/Kolkata'])('in a warehouse kept in %s', (timezone) =
     await expectAnswersToMatchSteps(warehouse)
 
     await warehouse.send(spans.filter((span) => span.traceId === 'trace-3'))
+    // Or the stale days would be rolled up a few seconds into the questions.
+    await warehouse.ledger.pipeline.worker?.stop(false)
     const { engine } = warehouse.ledger.warehouse
     const { total } = await warehouse.report()
     for (const view of [
@@ -92,6 +99,7 @@ describe.each(['UTC', 'Asia/Kolkata'])('in a warehouse kept in %s', (timezone) =
     }
     await expectAnswersToMatchSteps(warehouse)
 
+    warehouse = await warehouse.reopen()
     await warehouse.configure('timezone: America/Los_Angeles')
     warehouse = await warehouse.reopen()
     await expectAnswersToMatchSteps(warehouse)

@@ -89,11 +89,13 @@ export async function expectAccessible(page: Page) {
 /** At a phone's width, only what is meant to scroll sideways does. */
 export async function expectFitsPhone(page: Page) {
   await page.setViewportSize({ width: 375, height: 740 })
-  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), { timeout: 10_000 }).toBe(375)
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(375)
 }
 
-/** The text of each cell of each row that a table has drawn. */
-export function cellsOf(table: Locator) {
+/** The text of each cell of each row that a table has drawn, once it is there and has loaded. */
+export async function cellsOf(table: Locator) {
+  await table.first().waitFor()
+  await loaded(table.page())
   return table
     .locator('tbody tr:has(td)')
     .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent?.trim())))

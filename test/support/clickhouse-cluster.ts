@@ -3,7 +3,8 @@ import { createServer, request } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { buffer } from 'node:stream/consumers'
 import pLimit from 'p-limit'
-import { type ClickHouseServer, freePort, startClickHouse } from './clickhouse.ts'
+import { type ClickHouseServer, startClickHouse } from './clickhouse.ts'
+import { freePort } from './ports.ts'
 
 export const CLUSTER = 'two_shards'
 

@@ -2,11 +2,11 @@ import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { type AddressInfo, createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { packagePath } from '../../config/package.ts'
+import { freePort } from './ports.ts'
 
 /** The password needs encoding in a URL, so that every test covers that. */
 export const ADMIN = { user: 'ledger', password: 'p@ss/w#rd' }
@@ -28,14 +28,6 @@ const USERS = `<clickhouse>
     </${LIMITED.user}>
   </users>
 </clickhouse>`
-
-export async function freePort(): Promise<number> {
-  const server = createServer()
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const { port } = server.address() as AddressInfo
-  await once(server.close(), 'close')
-  return port
-}
 
 export function urlOf(origin: string, database = '', { user, password } = ADMIN): string {
   return `${origin.replace('//', `//${user}:${encodeURIComponent(password)}@`)}/${database}`

@@ -6,18 +6,22 @@ import { afterAll } from 'vitest'
 import { createApp } from '../../api/app.ts'
 import { openLedger } from '../../api/ledger.ts'
 import { encodeProtobuf, type SpanSpec } from '../../demo/otlp.ts'
+import { type HeldDirectory, holdDirectory } from '../../schema/engine/data-directory.ts'
 import { openWarehouse, type WarehouseLocation } from '../../schema/warehouse.ts'
 
 // The embedded engine holds one directory a process, so each warehouse of a test file is a database in it.
 const dataDirectory = mkdtempSync(join(tmpdir(), 'spanledger-test-'))
 const open = new Set<{ close(): Promise<void> }>()
+// Or the engine would stop with its last warehouse, and load every table again for the next.
+let running: Promise<HeldDirectory> | undefined
 
 afterAll(async () => {
   for (const ledger of open) await ledger.close()
+  ;(await running)?.release()
   rmSync(dataDirectory, { recursive: true, force: true })
 })
 
-export function newLocation(): WarehouseLocation {
+function newLocation(): WarehouseLocation {
   const database = `test_${randomUUID().replaceAll('-', '')}`
   if (!process.env.CLICKHOUSE_URL) return { dataDirectory, database }
   return { clickhouseUrl: new URL(`/${database}`, process.env.CLICKHOUSE_URL).href }
@@ -32,6 +36,8 @@ type Query = Record<string, string | number | string[]>
 
 /** An empty warehouse on real ClickHouse with its worker running, asked through the API in process. */
 export async function testLedger(settings?: string, location = newLocation()) {
+  if ('dataDirectory' in location) running ??= holdDirectory(dataDirectory)
+  await running
   const cluster = process.env.CLICKHOUSE_CLUSTER
   // Once its tables are on a cluster, a warehouse needs no setting to stay there.
   if (cluster && isOnSharedServer(location)) await (await openWarehouse(location, cluster)).engine.close()

@@ -9,7 +9,10 @@ import {
   loaded,
   openPage,
 } from '../support/browser.ts'
+import { setClock } from '../support/clock.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
+
+setClock()
 
 describeInBrowser('the alerts page', () => {
   let ledger: TestLedger

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { parse } from 'csv-parse/sync'
 import { chromium } from 'playwright-core'
@@ -7,6 +8,7 @@ import { packagePath } from '../../config/package.ts'
 import { findChromium } from '../../scripts/chromium.ts'
 import { run, type Served, scratchPath, serve } from '../operations/processes.ts'
 import { cellsOf, describeInBrowser, downloadCsv, loaded } from '../support/browser.ts'
+import { zoneAtNoon } from '../support/clock.ts'
 
 // 4,500 tokens in and 250 out on gpt-4.1-mini; 8,000 and 400 on gpt-4.1.
 const COSTS = { 'refund > triage > policy': '0.0192', 'refund > triage': '0.0022' }
@@ -14,7 +16,10 @@ const data = ['--data', scratchPath('example')]
 let server: Served
 
 beforeAll(async () => {
-  server = await serve(...data)
+  // The month must not end between the spans and its CSV.
+  const config = scratchPath('noon.yaml')
+  writeFileSync(config, `timezone: ${zoneAtNoon()}`)
+  server = await serve(...data, '--config', config)
   await promisify(execFile)(process.execPath, ['--import', 'tsx', packagePath('examples', 'agent', 'main.ts')], {
     env: { ...process.env, OTEL_EXPORTER_OTLP_ENDPOINT: server.url },
   })

@@ -15,7 +15,7 @@ const AWKWARD = '<b>50%25 & "co"</b>=+青'
 
 function expectRows(page: Page, ...columns: number[]) {
   const rows = async () => (await cellsOf(page.getByRole('table'))).map((row) => columns.map((at) => row[at]).join(' '))
-  return expect.poll(rows, { timeout: 15_000 })
+  return expect.poll(rows)
 }
 
 describeInBrowser('explore', () => {

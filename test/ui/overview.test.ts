@@ -10,7 +10,10 @@ import {
   openPage,
 } from '../support/browser.ts'
 import { callCosting, DOLLAR_PRICES } from '../support/calls.ts'
+import { setClock } from '../support/clock.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
+
+setClock()
 
 const LONG_NAME =
   '青禾零售集团有限公司华东区域客户服务与售后支持中心 The Greater Wexcombe Agricultural Supply Co-operative'

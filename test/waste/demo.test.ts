@@ -1,15 +1,13 @@
 import { expect, test } from 'vitest'
-import { demoRuns } from '../../demo/company.ts'
-import { spansOf } from '../../demo/spans.ts'
 import { DAY, MONDAY, WEEK } from '../runs/agent.ts'
+import { demoSpans } from '../support/demo.ts'
 import { testLedger } from '../support/ledger.ts'
 
 test("the demo's planted waste shows up, and nothing else does", async () => {
   const isWanted = (at: number) =>
     (at >= MONDAY && at < MONDAY + 7 * DAY) || (at >= MONDAY - 14 * DAY && at < MONDAY - 10 * DAY)
-  const runs = [...demoRuns(MONDAY + 7 * DAY)].filter(({ run }) => isWanted(run.agent.startMs))
   const ledger = await testLedger()
-  await ledger.send(runs.flatMap(({ run, instrumentation }) => spansOf(run, instrumentation)))
+  await ledger.send(demoSpans(MONDAY + 7 * DAY, isWanted))
   const { causes } = await ledger.get('/waste', WEEK)
   expect(
     causes
