@@ -49,7 +49,8 @@ export class RateWatch {
       for (const [last, { at, bad }] of [...buckets.entries()].reverse()) {
         if (at + MINUTE_MS <= since) break
         const jump = bad > 0 && findJump(buckets.slice(0, last + 1), before, limits)
-        if (jump) return jumpFinding(rule, subject, day, jump)
+        // Under its own day, or one just after midnight would fire again when the day turns over.
+        if (jump) return jumpFinding(rule, subject, dayOf(at, timezone), jump)
       }
       return []
     })

@@ -145,6 +145,20 @@ describe('rates', () => {
     expect(found).toMatchObject([{ rule: 'bad_output', subject: 'writer', summary: expect.stringContaining('6 of 6') }])
   })
 
+  test('a jump just after midnight is one alert, before and after the day turns over', async () => {
+    const send = await follow(new RateWatch(ledger.ledger.warehouse, toolFailures))
+    const midnight = Math.ceil(Date.now() / DAY) * DAY
+    const idsAt = async (minutes: number, spans: SpanSpec[]) =>
+      (await send(spans, midnight + minutes * MINUTE - Date.now())).map(({ id }) => id)
+    const jump = [
+      ...toolCalls('night', 200, 2, midnight - 3 * DAY),
+      ...toolCalls('night', 10, 10, midnight + 5 * MINUTE),
+    ]
+    const early = await idsAt(6, jump)
+    expect(early).toHaveLength(1)
+    expect(await idsAt(16, toolCalls('night', 1, 0, midnight + 15 * MINUTE))).toEqual(early)
+  })
+
   test('a steady rate is never a jump, and a sharp rise always is', () => {
     const limits = { factor: 3, min_rate: '10', min_count: 5 }
     const property = fc.property(fc.nat(), fc.integer({ min: 0, max: 12 }), (seed, percent) => {
