@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import type { ALERT_RULES } from '../config/sections/alerts.ts'
 import type { Settings } from '../config/settings.ts'
 import type { QueryContext } from '../queries/context.ts'
-import { isoTime, MINUTE_MS } from '../schema/calendar.ts'
+import { DAY_MS, dayOf, isoTime, MINUTE_MS } from '../schema/calendar.ts'
 
 export type Rule = (typeof ALERT_RULES)[number]
 export type AlertSettings = Settings['alerts']
@@ -46,7 +46,6 @@ export function liveSince({ now, settings }: QueryContext): number {
 
 export function present(finding: Finding, baseUrl: string): Alert {
   const { id, rule, at_ms, tenant, run, subject, summary, value, threshold } = finding
-  const page = rule === 'digest' ? 'explain' : 'alerts'
   return {
     id,
     rule,
@@ -57,6 +56,12 @@ export function present(finding: Finding, baseUrl: string): Alert {
     summary,
     value: value || null,
     threshold: threshold || null,
-    url: `${baseUrl}/${run === '' ? page : `runs/${encodeURIComponent(run)}`}`,
+    url: baseUrl + pathOf(finding),
   }
+}
+
+/** The page of the UI that shows it. A digest's subject is the Monday of its week, which the overview explains. */
+function pathOf({ rule, run, subject }: Finding): string {
+  if (rule === 'digest') return `/?from=${subject}&to=${dayOf(Date.parse(subject) + 7 * DAY_MS, 'UTC')}`
+  return run === '' ? '/alerts' : `/runs/${encodeURIComponent(run)}`
 }

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { budgetProgress } from '../../alerts/budgets/progress.ts'
+import { present } from '../../alerts/finding.ts'
 import { listAlerts } from '../../alerts/list.ts'
 import { watchSpend } from '../../alerts/live/spend-watch.ts'
 import { dueDigest } from '../../alerts/rules/digest.ts'
@@ -92,6 +93,7 @@ test("the digest carries last week's explanation, from Monday morning and once",
   const due = await at('2026-09-14T09:00Z')
   const { summary } = await ledger.get('/explain', { period: '2026-W37' })
   expect(due).toMatchObject([{ value: '70', summary: ['The week of 2026-09-07:', ...summary].join('\n') }])
+  expect(due.map((digest) => present(digest, '').url)).toEqual(['/?from=2026-09-07&to=2026-09-14'])
   await new Outbox(ledger.ledger.warehouse, []).fire(due)
   expect(await at('2026-09-15T09:00Z')).toEqual([])
   expect(await at('2026-09-21T09:00Z')).toHaveLength(1)
