@@ -1,11 +1,13 @@
 import { pino } from 'pino'
-import { messageOf } from './errors.ts'
+import { messageOf, UserError } from './errors.ts'
 import { redact, redactError } from './redact.ts'
+
+const LEVELS = ['debug', 'info', 'warn', 'error', 'silent']
 
 /** JSON lines on stderr, which leaves stdout to results. */
 export const log = pino(
   {
-    level: process.env.SPANLEDGER_LOG_LEVEL ?? 'info',
+    level: chosenLevel(),
     base: null,
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
@@ -14,6 +16,12 @@ export const log = pino(
   },
   process.stderr,
 )
+
+function chosenLevel(): string {
+  const level = process.env.SPANLEDGER_LOG_LEVEL?.trim().toLowerCase() || 'info'
+  if (LEVELS.includes(level)) return level
+  throw new UserError(`SPANLEDGER_LOG_LEVEL is "${level}". Use one of ${LEVELS.join(', ')}.`)
+}
 
 /** Only these fields, because an error's others may hold what it was given. */
 function describe(error: unknown): object {
