@@ -18,7 +18,7 @@ export const LISTED_DAYS = 30
 type Status = (typeof STATUSES)[number]
 type Listed = Finding & { status: Status }
 
-export interface AlertList {
+interface AlertList {
   /** Of every rule, whichever is asked for. */
   counts: Partial<Record<Rule, number>>
   total: number
@@ -26,7 +26,7 @@ export interface AlertList {
   webhooks: { name: string; format: string; failure: string | null }[]
 }
 
-export interface ListRequest {
+interface ListRequest {
   range: Range
   rule?: Rule | undefined
   limit: number

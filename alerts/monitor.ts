@@ -4,7 +4,7 @@ import type { Settings } from '../config/settings.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import { Watch } from './live/watch.ts'
 
-export interface MonitorOptions {
+interface MonitorOptions {
   warehouse: Warehouse
   /** Where this process serves the UI. */
   url: string

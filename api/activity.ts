@@ -6,7 +6,7 @@ import type { ApiEnv } from './router.ts'
 
 export type Transport = 'http' | 'grpc' | 'import'
 
-export interface Answered {
+interface Answered {
   transport: 'http' | 'grpc'
   /** An HTTP status, or the name of a gRPC one. */
   status: string

@@ -4,7 +4,7 @@ import { type Fault, messageOf, UserError } from '../config/errors.ts'
 import { redactError } from '../config/redact.ts'
 import type { Caller } from './access/caller.ts'
 
-export interface Failure {
+interface Failure {
   status: ContentfulStatusCode
   message: string
   headers: Record<string, string>

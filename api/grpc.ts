@@ -15,7 +15,7 @@ import { acceptExport, acknowledge } from './routes/otlp.ts'
 
 type Call = ServerReadableStream<Buffer, Uint8Array>
 
-export interface GrpcListening {
+interface GrpcListening {
   port: number
   /** Answers the calls under way, for at most `graceMs`. */
   close(graceMs: number): Promise<void>

@@ -10,7 +10,7 @@ import { isLoopback } from './access/origin.ts'
 import { createApp } from './app.ts'
 import type { Ledger } from './ledger.ts'
 
-export interface Listening {
+interface Listening {
   /** Where this machine reaches it. */
   url: string
   /** The IP address that it is bound to, in brackets for IPv6. */

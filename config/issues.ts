@@ -5,7 +5,7 @@ import { settingsJsonSchema } from './settings.ts'
 type Issue = z.core.$ZodIssue
 type JsonSchema = z.core.JSONSchema._JSONSchema
 
-export interface Problem {
+interface Problem {
   path: PropertyKey[]
   message: string
 }

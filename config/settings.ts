@@ -19,8 +19,6 @@ export const settingsSchema = z.strictObject({
 
 export type Settings = z.output<typeof settingsSchema>
 
-export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({})
-
 /** The JSON Schema of the file as it is typed, for editors. */
 export function settingsJsonSchema(): z.core.JSONSchema.BaseSchema {
   return z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' })

@@ -6,7 +6,7 @@ import { createTariff, type Tariff } from './tariff.ts'
 import { STANDARD_TIER } from './tiers.ts'
 import type { ModelSpelling, Price } from './types.ts'
 
-export interface PriceDescription {
+interface PriceDescription {
   model: string
   provider: string
   tier: string

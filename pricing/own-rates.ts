@@ -44,7 +44,7 @@ export function compileRules(
 }
 
 /** The catalogue's base rates on the call's tier and on the standard one. */
-export interface TierRatio {
+interface TierRatio {
   served: Rates
   standard: Rates
 }

@@ -31,7 +31,7 @@ const HOSTS: [RegExp, string][] = [
 ]
 
 /** Each answer is a provider's id, or '' when the text does not tell who bills. */
-export interface ProviderNames {
+interface ProviderNames {
   ofName(sent: string): string
   ofHost(sent: string): string
   /** Whose models are named like this one. */

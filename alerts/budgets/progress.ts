@@ -7,7 +7,7 @@ import { costToCome } from './forecast.ts'
 
 export const BUDGET_STATES = ['on_track', 'at_risk', 'over'] as const
 
-export interface BudgetLine {
+interface BudgetLine {
   tenant: string | null
   spent_usd: string
   used: number
@@ -17,7 +17,7 @@ export interface BudgetLine {
   unpriced_calls: number
 }
 
-export interface BudgetProgress extends Pick<Budget, 'name' | 'period' | 'amount_usd' | 'per_tenant' | 'thresholds'> {
+interface BudgetProgress extends Pick<Budget, 'name' | 'period' | 'amount_usd' | 'per_tenant' | 'thresholds'> {
   where: string[]
   from: string
   to: string

@@ -29,7 +29,7 @@ export function costPerRun({ cost_per_run: limits }: AlertSettings): RunCheck[] 
 }
 
 function isUnder(path: string): RawBuilder<SqlBool> {
-  return sql`(source.business_path = ${path} OR startsWith(source.business_path, ${`${path} > `}))`
+  return sql`(source.business_path = ${path} OR startsWith(source.business_path, ${path + PATH_SEPARATOR}))`
 }
 
 function check(scope: string, limit: string, counts: RawBuilder<SqlBool>, subject: RawBuilder<string>): RunCheck {

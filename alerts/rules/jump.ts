@@ -4,10 +4,10 @@ import { badOutput } from './bad-output.ts'
 import { type Bucket, type Count, type RateRule, total } from './rates.ts'
 import { toolFailures } from './tool-failures.ts'
 
-export type RateLimits = Exclude<AlertSettings['tool_failures'], false>
+type RateLimits = Exclude<AlertSettings['tool_failures'], false>
 
 /** A stretch of time in which far more calls went wrong than before it. */
-export interface Jump extends Bucket {
+interface Jump extends Bucket {
   norm: Count
   evidence: number
 }

@@ -15,7 +15,7 @@ export interface Suspect extends Range {
   long: number
 }
 
-export interface Verdict {
+interface Verdict {
   finding: Finding
   /** A parent span is missing, and its labels could clear the run. */
   provisional: boolean

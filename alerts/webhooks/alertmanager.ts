@@ -2,7 +2,7 @@ import { isoTime, MINUTE_MS } from '../../schema/calendar.ts'
 import { idOf } from '../finding.ts'
 import { headline, type Message } from './message.ts'
 
-export interface PostableAlert {
+interface PostableAlert {
   labels: Record<string, string>
   annotations: { summary: string }
   startsAt: string

@@ -3,7 +3,7 @@ import { readState, writeState } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 
 /** How far a webhook has got. */
-export interface Progress {
+interface Progress {
   /** Every alert that fired by then has been delivered. */
   through: number
   /** Why the last attempt failed. */

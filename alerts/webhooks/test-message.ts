@@ -3,7 +3,7 @@ import { isoTime } from '../../schema/calendar.ts'
 import { idOf } from '../finding.ts'
 import { post, type Webhook } from './post.ts'
 
-export interface TestResult {
+interface TestResult {
   name: string
   format: Webhook['format']
   failure: string | null

@@ -31,7 +31,7 @@ export interface Cause {
 }
 
 /** What else is known of the pair's provider. */
-export interface Surroundings {
+interface Surroundings {
   isCovered: boolean
   dayHasCalls: boolean
   /** The same model on every day. */

@@ -1,6 +1,6 @@
 import readWorkbook from 'read-excel-file/node'
 
-export interface Operation {
+interface Operation {
   method: string
   path: string
   access: string

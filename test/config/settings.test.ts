@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { UserError } from '../../config/errors.ts'
 import { parseSettings } from '../../config/parse.ts'
-import { DEFAULT_SETTINGS, settingsJsonSchema } from '../../config/settings.ts'
+import { settingsJsonSchema } from '../../config/settings.ts'
+import { DEFAULT_SETTINGS } from '../support/settings.ts'
 
 const parse = (text) => parseSettings(text, 'a.yaml')
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8')

@@ -1,10 +1,10 @@
 import { calcPrice } from '@pydantic/genai-prices'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { DEFAULT_SETTINGS } from '../../config/settings.ts'
 import { BUNDLED_PUBLISHED_ON, parseCatalogue } from '../../pricing/catalogue.ts'
 import { bundledCatalogueFingerprint } from '../../pricing/fingerprint.ts'
 import { createPriceBook } from '../../pricing/price-book.ts'
+import { DEFAULT_SETTINGS } from '../support/settings.ts'
 import { catalogue, costOf, listBook, spelled } from './helpers.ts'
 
 const entries = catalogue.providers.flatMap(({ id, models }) => models.map((entry) => ({ provider: id, entry })))

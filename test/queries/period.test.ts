@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { DEFAULT_SETTINGS } from '../../config/settings.ts'
 import { resolvePeriod } from '../../queries/period.ts'
 import { isoTime } from '../../schema/calendar.ts'
+import { DEFAULT_SETTINGS } from '../support/settings.ts'
 
 // A Wednesday.
 const context = { settings: DEFAULT_SETTINGS, tenant: null, now: Date.parse('2026-09-23T12:00:00Z') }

@@ -22,7 +22,7 @@ export const describeInBrowser = describe.skipIf(skipped)
 let browser: Promise<Browser> | undefined
 afterAll(async () => (await browser)?.close())
 
-export interface PageOptions extends BrowserContextOptions {
+interface PageOptions extends BrowserContextOptions {
   /** Console errors that the test means to cause, such as `/status of 404/`. */
   expectedErrors?: RegExp
 }

@@ -11,7 +11,7 @@ export interface Cells {
   place: string
 }
 
-export interface Header {
+interface Header {
   format: BillFormat
   columns: Columns
   /** The rows above it. */
