@@ -8,6 +8,8 @@ import { createChdbConnection } from 'chdb/connection'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { baselineCostSql, CREATE_BASELINE, fillBaselineSql } from '../../bench/baselines/query.ts'
 import { workload } from '../../bench/workload.ts'
+import { holdDirectory } from '../../schema/engine/data-directory.ts'
+import { dataDirectory } from '../support/data-directory.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'spanledger-baselines-'))
 afterAll(() => rmSync(scratch, { recursive: true }))
@@ -29,8 +31,9 @@ test('the ingest baseline has stored every span when it answers, in full and par
 })
 
 test('the query baseline sums cost exactly by a label, a column or a tag', async () => {
-  const client = createClient({ connection: createChdbConnection({ path: join(scratch, 'query') }) })
-  onTestFinished(() => client.close())
+  const { path, release } = await holdDirectory(dataDirectory)
+  const client = createClient({ connection: createChdbConnection({ path }) })
+  onTestFinished(() => client.close().finally(release))
   const steps = `(
     SELECT toDateTime64('2026-11-01', 3, 'UTC') + toIntervalDay(number) AS start_time, 5 AS duration_ms,
       't' AS trace_id, toString(number) AS span_id, '' AS parent_span_id, 'chat' AS name, 'call' AS kind,

@@ -34,7 +34,14 @@ interface PageOptions extends BrowserContextOptions {
 export async function openPage(ledger: Pick<TestLedger, 'ledger'>, path: string, options: PageOptions = {}) {
   if (executablePath === undefined) throw new Error('SPANLEDGER_REQUIRE_BROWSER is set, but no Chromium is on PATH.')
   if (!existsSync(packagePath('dist', 'ui', 'index.html'))) throw new Error('Build the UI first: npx vite build ui')
-  const server = serve({ fetch: createApp(ledger.ledger, 'network').fetch, hostname: '127.0.0.1', port: 0 }) as Server
+  const app = createApp(ledger.ledger, 'network')
+  const answers: unknown[] = []
+  const fetch: typeof app.fetch = (...request) => {
+    const answer = app.fetch(...request)
+    answers.push(answer)
+    return answer
+  }
+  const server = serve({ fetch, hostname: '127.0.0.1', port: 0 }) as Server
   await once(server, 'listening')
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
 
@@ -55,6 +62,8 @@ export async function openPage(ledger: Pick<TestLedger, 'ledger'>, path: string,
   onTestFinished(async () => {
     await context.close()
     server.close().closeAllConnections()
+    // A question that the page has left behind must not outlive the warehouse.
+    await Promise.allSettled(answers)
     expect(faults.filter((fault) => !expectedErrors?.test(fault))).toEqual([])
   })
 

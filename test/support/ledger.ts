@@ -1,24 +1,23 @@
 import { randomUUID } from 'node:crypto'
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { afterAll } from 'vitest'
 import { createApp } from '../../api/app.ts'
 import { openLedger } from '../../api/ledger.ts'
 import { encodeProtobuf, type SpanSpec } from '../../demo/otlp.ts'
 import { type HeldDirectory, holdDirectory } from '../../schema/engine/data-directory.ts'
 import { openWarehouse, type WarehouseLocation } from '../../schema/warehouse.ts'
+import { dataDirectory } from './data-directory.ts'
 
-// The embedded engine holds one directory a process, so each warehouse of a test file is a database in it.
-const dataDirectory = mkdtempSync(join(tmpdir(), 'spanledger-test-'))
 const open = new Set<{ close(): Promise<void> }>()
 // Or the engine would stop with its last warehouse, and load every table again for the next.
 let running: Promise<HeldDirectory> | undefined
 
 afterAll(async () => {
-  for (const ledger of open) await ledger.close()
-  ;(await running)?.release()
-  rmSync(dataDirectory, { recursive: true, force: true })
+  const held = await running
+  try {
+    for (const ledger of open) await ledger.close()
+  } finally {
+    held?.release()
+  }
 })
 
 function newLocation(): WarehouseLocation {
