@@ -8,8 +8,11 @@ import { findJump } from '../../alerts/rules/jump.ts'
 import { toolFailures } from '../../alerts/rules/tool-failures.ts'
 import type { SpanSpec } from '../../demo/otlp.ts'
 import { Random } from '../../demo/random.ts'
+import { setClock } from '../support/clock.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { call, contextOf, DAY, MINUTE, PRICES, root, run, toolCalls } from './support.ts'
+
+setClock()
 
 const SETTINGS = `${PRICES}alerts:
   cost_per_run: { "*": 1, legal: 5, "refund>triage": 0.3 }
@@ -140,6 +143,20 @@ describe('rates', () => {
       ...answers(1, Date.now(), { 'error.type': 'OutputParserException', 'gen_ai.usage.output_tokens': '9' }),
     ])
     expect(found).toMatchObject([{ rule: 'bad_output', subject: 'writer', summary: expect.stringContaining('6 of 6') }])
+  })
+
+  test('a jump just after midnight is one alert, before and after the day turns over', async () => {
+    const send = await follow(new RateWatch(ledger.ledger.warehouse, toolFailures))
+    const midnight = Math.ceil(Date.now() / DAY) * DAY
+    const idsAt = async (minutes: number, spans: SpanSpec[]) =>
+      (await send(spans, midnight + minutes * MINUTE - Date.now())).map(({ id }) => id)
+    const jump = [
+      ...toolCalls('night', 200, 2, midnight - 3 * DAY),
+      ...toolCalls('night', 10, 10, midnight + 5 * MINUTE),
+    ]
+    const early = await idsAt(6, jump)
+    expect(early).toHaveLength(1)
+    expect(await idsAt(16, toolCalls('night', 1, 0, midnight + 15 * MINUTE))).toEqual(early)
   })
 
   test('a steady rate is never a jump, and a sharp rise always is', () => {

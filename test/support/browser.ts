@@ -22,7 +22,7 @@ export const describeInBrowser = describe.skipIf(skipped)
 let browser: Promise<Browser> | undefined
 afterAll(async () => (await browser)?.close())
 
-export interface PageOptions extends BrowserContextOptions {
+interface PageOptions extends BrowserContextOptions {
   /** Console errors that the test means to cause, such as `/status of 404/`. */
   expectedErrors?: RegExp
 }
@@ -34,7 +34,14 @@ export interface PageOptions extends BrowserContextOptions {
 export async function openPage(ledger: Pick<TestLedger, 'ledger'>, path: string, options: PageOptions = {}) {
   if (executablePath === undefined) throw new Error('SPANLEDGER_REQUIRE_BROWSER is set, but no Chromium is on PATH.')
   if (!existsSync(packagePath('dist', 'ui', 'index.html'))) throw new Error('Build the UI first: npx vite build ui')
-  const server = serve({ fetch: createApp(ledger.ledger, 'network').fetch, hostname: '127.0.0.1', port: 0 }) as Server
+  const app = createApp(ledger.ledger, 'network')
+  const answers: unknown[] = []
+  const fetch: typeof app.fetch = (...request) => {
+    const answer = app.fetch(...request)
+    answers.push(answer)
+    return answer
+  }
+  const server = serve({ fetch, hostname: '127.0.0.1', port: 0 }) as Server
   await once(server, 'listening')
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
 
@@ -55,6 +62,8 @@ export async function openPage(ledger: Pick<TestLedger, 'ledger'>, path: string,
   onTestFinished(async () => {
     await context.close()
     server.close().closeAllConnections()
+    // A question that the page has left behind must not outlive the warehouse.
+    await Promise.allSettled(answers)
     expect(faults.filter((fault) => !expectedErrors?.test(fault))).toEqual([])
   })
 
@@ -89,11 +98,13 @@ export async function expectAccessible(page: Page) {
 /** At a phone's width, only what is meant to scroll sideways does. */
 export async function expectFitsPhone(page: Page) {
   await page.setViewportSize({ width: 375, height: 740 })
-  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), { timeout: 10_000 }).toBe(375)
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(375)
 }
 
-/** The text of each cell of each row that a table has drawn. */
-export function cellsOf(table: Locator) {
+/** The text of each cell of each row that a table has drawn, once it is there and has loaded. */
+export async function cellsOf(table: Locator) {
+  await table.first().waitFor()
+  await loaded(table.page())
   return table
     .locator('tbody tr:has(td)')
     .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent?.trim())))
