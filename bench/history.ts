@@ -64,7 +64,7 @@ export function between(from: number, to: number): string {
   return `from=${new Date(from).toISOString()}&to=${new Date(to).toISOString()}`
 }
 
-export async function untilRolledUp({ url }: Served): Promise<void> {
+async function untilRolledUp({ url }: Served): Promise<void> {
   await untilSettled(url)
   while (JSON.parse(await getText(url, 'status')).stale_days > 0) await sleep(500)
 }

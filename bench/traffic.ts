@@ -8,7 +8,7 @@ import type { WorkloadRequest } from './workload.ts'
 const SENDERS = 40
 const agent = new Agent({ keepAlive: true, timeout: 2_000 })
 
-export async function post(url: string, body: Buffer): Promise<void> {
+async function post(url: string, body: Buffer): Promise<void> {
   const headers = { 'Content-Type': body[0] === 0x7b ? 'application/json' : 'application/x-protobuf' }
   for (;;) {
     const status = await new Promise<number | undefined>((resolve, reject) => {

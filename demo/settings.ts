@@ -49,8 +49,6 @@ billing:
 `
 }
 
-export const DEMO_SETTINGS = demoSettings(Date.now())
-
 /** Takes the week or the month, whichever is further along, and finds the amount of which a given share is spent. */
 function budgetSizer(now: number): { period: string; amountAt(share: number, businessType: string): number } {
   const elapsed = (unit: 'week' | 'month'): number => {

@@ -5,7 +5,7 @@ import { from, named, over, type Rows, rowsOf } from './rows.ts'
 import { runFeatures, WORK_COLUMNS, WORK_FEATURES } from './run-features.ts'
 
 const MAX_RANGES = 48
-export const SAMPLES_PER_DAY = 128
+const SAMPLES_PER_DAY = 128
 export const SAMPLE_COLUMNS = ['run_key', 'start_time', 'duration_ms', 'run_cost', ...WORK_FEATURES]
 
 /** In order, with those that touch made one. */

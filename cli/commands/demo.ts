@@ -18,10 +18,10 @@ export const demoCommand = withAddress(
   // The data is made anew each time, so that it ends today.
   await rm(dataDirectory, { recursive: true, force: true })
 
-  const { DEMO_SETTINGS } = await import('../../demo/settings.ts')
+  const { demoSettings } = await import('../../demo/settings.ts')
   const ledgerOptions = {
     location: { dataDirectory },
-    settings: { text: DEMO_SETTINGS, fileName: 'the demo settings' },
+    settings: { text: demoSettings(Date.now()), fileName: 'the demo settings' },
   }
   const ledger = await openToServe(ledgerOptions)
   try {

@@ -30,6 +30,7 @@ export class TraceIndex {
   #filter: KeyFilter | null = null
   #nextFilter: KeyFilter | null = null
   #loading: Promise<void> | null = null
+  #storing: Promise<void> | null = null
   #closed = false
 
   constructor(warehouse: Warehouse) {
@@ -67,7 +68,8 @@ export class TraceIndex {
       this.#filter?.add(key)
       this.#nextFilter?.add(key)
     }
-    await this.#warehouse.engine.insertBlock('trace_index', blockOf(ENTRY_FIELDS, entries))
+    this.#storing = this.#warehouse.engine.insertBlock('trace_index', blockOf(ENTRY_FIELDS, entries))
+    await this.#storing
   }
 
   async close(): Promise<void> {
@@ -78,6 +80,8 @@ export class TraceIndex {
   /** Starts loading a filter, and leaves it to finish in the background. */
   async #renewFilter(): Promise<void> {
     if (this.#loading !== null) return
+    // Keys on their way to the table would be neither read from it nor added as they are stored.
+    await this.#storing
     const { db } = this.#warehouse
     const { count } = await db
       .selectFrom('trace_index')

@@ -44,6 +44,8 @@ export const CONNECTION_SETTINGS = {
   async_insert: 0,
   // An insert never repeats a key, and looking for repeats would double its cost.
   optimize_on_insert: 0,
+  // On long expressions, this pass takes longer than the query that it would speed up.
+  optimize_and_compare_chain: 0,
   max_partitions_per_insert_block: '0',
   max_query_size: '16777216',
   max_ast_elements: '1000000',

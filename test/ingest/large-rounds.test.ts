@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { expect, test, vi } from 'vitest'
+import { TraceIndex } from '../../ingest/worker/trace-index.ts'
+import { traffic } from '../operations/traffic.ts'
+import { testLedger } from '../support/ledger.ts'
+
+test('a round that is written in pieces has the right totals, even when its first piece fails', async () => {
+  const { file, expectIn } = traffic(80_000)
+  const ledger = await testLedger()
+  const { pipeline, warehouse } = ledger.ledger
+  // With no worker at hand, one round reads all of it from the log.
+  const closed = vi.spyOn(pipeline.gate, 'whyNoSettling').mockReturnValue('Not yet.')
+  await ledger.load(file, false)
+
+  const { insertBlock } = warehouse.engine
+  const pieces: number[] = []
+  vi.spyOn(warehouse.engine, 'insertBlock').mockImplementation(async (table, block) => {
+    if (table === 'step_rows' && block.rows > 0 && pieces.push(block.rows) === 1) throw new Error('A passing fault')
+    return insertBlock(table, block)
+  })
+  closed.mockRestore()
+  await expect.poll(async () => (await pipeline.backlog()).spans, { timeout: 200_000 }).toBe(0)
+  expectIn(await ledger.report({ by: 'tenant' }))
+  expect(pieces[0] + pieces[1]).toBeLessThan(80_000)
+
+  await pipeline.rebuild()
+  await pipeline.settled()
+  expectIn(await ledger.report({ by: 'tenant' }))
+})
+
+test('a key that is being stored while the filter of keys loads is still found', async () => {
+  const { warehouse } = (await testLedger()).ledger
+  const { insertBlock } = warehouse.engine
+  const slowly = (table, block) => sleep(300).then(() => insertBlock(table, block))
+  const index = new TraceIndex({ ...warehouse, engine: { ...warehouse.engine, insertBlock: slowly } })
+  const entry = { key: 1, relation: 'batch', target: 7 } as const
+  const storing = index.store([entry])
+  const manyKeys = Array.from({ length: 1_000 }, (_, key) => key + 2)
+  await index.lookup(manyKeys, new Map())
+  await storing
+  await sleep(300)
+
+  const found = new Map()
+  await index.lookup([1], found)
+  expect(found.get(1)).toEqual([entry])
+  await index.close()
+})
