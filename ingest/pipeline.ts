@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { setFlagsFromString } from 'node:v8'
 import { messageOf, UserError } from '../config/errors.ts'
 import { log } from '../config/log.ts'
 import { parseSettings } from '../config/parse.ts'
@@ -39,6 +40,9 @@ export class Pipeline {
   }
 
   async start(): Promise<void> {
+    // After a few unlucky collections, V8 would allocate every span in the old generation, which slows ingest by a
+    // fifth. Changing a flag voids Node's code cache, so this waits until the modules are loaded.
+    setFlagsFromString('--no-allocation-site-pretenuring')
     await this.gate.look()
     if (this.rulebook.restoring) log.warn(this.whyNotReady())
     this.worker?.start()
