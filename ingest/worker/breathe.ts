@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 
-const SPANS_BETWEEN_BREATHS = 400
+const SPANS_BETWEEN_BREATHS = 64
 
 /** Lets requests be answered during a long stretch of settling. */
 export class Breather {
