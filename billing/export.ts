@@ -22,6 +22,7 @@ export async function download(asker: QueryContext, statement: Statement, format
       if (next.done) controller.close()
       else controller.enqueue(next.value)
     },
+    cancel: async () => void (await bytes.return(undefined)),
   })
   return new Response(body, {
     headers: {

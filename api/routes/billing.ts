@@ -39,7 +39,11 @@ const preview = z.looseObject({
   status: z.enum(['open', 'closed']),
   currency: z.string(),
   total: z.string().describe('In the currency, to its minor unit.'),
-  line_count: z.number().int(),
+  line_count: z
+    .number()
+    .int()
+    .nullable()
+    .describe('null when there are more than the limit, and they were not counted.'),
   lines: z.array(z.looseObject({ tenant: z.string().nullable().optional(), amount: z.string() })),
 }) as unknown as z.ZodType<Preview>
 
@@ -103,7 +107,8 @@ export const billingRoutes = router()
     }),
     async (c) => {
       const request = c.req.valid('query')
-      return c.json(await previewOf(await statementFor(c, request, FORMATS.json), request.limit), 200)
+      const statement = await statementFor(c, request, FORMATS.json)
+      return c.json(await previewOf(statement, request.limit).finally(statement.release), 200)
     },
   )
   .openapi(
@@ -156,7 +161,7 @@ export const billingRoutes = router()
 
 async function statementFor(
   c: Context<ApiEnv>,
-  { by, where, tenant, ...request }: z.output<typeof statementQuery>,
+  { by, where, tenant, limit, ...request }: z.output<typeof statementQuery> & { limit?: number },
   format: Format,
 ): Promise<Statement> {
   const asker = c.var.query
@@ -167,7 +172,7 @@ async function statementFor(
   // The only unscoped read for a viewer who is bound to a tenant: its last cent and its share of spread cost depend on
   // the other tenants' totals. The view keeps only that tenant's lines.
   const everyone = { ...asker, db: c.var.ledger.warehouse.db, tenant: null }
-  return findStatement(everyone, request, period, view)
+  return findStatement(everyone, request, period, { ...view, limit })
 }
 
 /** A name that is merely claimed never replaces that of the key. */

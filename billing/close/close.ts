@@ -13,7 +13,7 @@ import { unpricedCalls } from '../statement/account.ts'
 import type { Basis } from '../statement/basis.ts'
 import { draftMonth } from '../statement/draft.ts'
 import { fixed } from '../statement/rounding.ts'
-import { drawUp, readPrices } from '../statement/statement.ts'
+import { drawUp, readPrices, type Statement } from '../statement/statement.ts'
 import { stored, storeUsage } from '../statement/usage.ts'
 import { DEFAULT_GROUPING, viewOf } from '../statement/view.ts'
 import { commitEvent, overtaken, type PeriodEvent, readBooks, writeBasis } from './events.ts'
@@ -39,6 +39,9 @@ export async function closeMonth(
     throw new UserError(`${month} is not over. It can be closed from ${isoTime(draft.to)}.`, 'conflict')
   }
 
+  // From the totals first, so that a refusal does not wait for the whole statement.
+  if (!force) refuseUnpriced(await drawUp(context, { basis: draft, statement: null }, viewOf([], [], null, 'unused')))
+
   const sequence = books.events.length + 1
   const statement = `${sequence}-${randomUUID()}`
   let event: PeriodEvent
@@ -47,9 +50,9 @@ export async function closeMonth(
     const basis = await narrowed(db, draft, statement)
     // Read back from what was stored, as every export will be.
     const closed = await drawUp(context, { basis, statement }, viewOf(DEFAULT_GROUPING, [], null, 'unused'))
-    if (!force) refuseUnpriced(month, unpricedCalls(closed.accounts))
     const hash = createHash('sha256')
     for await (const chunk of bytesOf(closed, csv)) hash.update(chunk)
+    if (!force) refuseUnpriced(closed)
     await writeBasis(warehouse, statement, basis)
     const record = { currency: basis.currency, total: fixed(closed.total, basis.digits), sha256: hash.digest('hex') }
     event = { sequence, id: randomUUID(), action: 'close', month, at: stamp(now), ...signature, statement, ...record }
@@ -86,10 +89,11 @@ function stamp(epochMs: number): string {
   return isoTime(epochMs - (epochMs % 1000))
 }
 
-function refuseUnpriced(month: string, calls: number): void {
+function refuseUnpriced({ basis, accounts }: Statement): void {
+  const calls = unpricedCalls(accounts)
   if (calls === 0) return
   throw new UserError(
-    `The statement of ${month} has ${plural(calls, 'unpriced call')}. Run spanledger doctor for the fix, or close ` +
+    `The statement of ${basis.month} has ${plural(calls, 'unpriced call')}. Run spanledger doctor for the fix, or close ` +
       'with --force: their cost then comes as an adjustment once they have a price.',
     'conflict',
   )

@@ -18,6 +18,9 @@ export interface Column {
 /** What a line's amount is made of, in the order of `COST_PARTS`. */
 export const CHARGES = ['input', 'cache_read', 'cache_write', 'output', 'fees'] as const
 
+/** Where the tokens of each are among a line's counts. Fees have none, which is -1. */
+export const TOKEN_COUNTS = CHARGES.map((name) => (COUNT_MEASURES as readonly string[]).indexOf(`${name}_tokens`))
+
 export function kindOf({ part, shared }: Line): 'usage' | 'shared' | 'adjustment' {
   return part.adjustment ? 'adjustment' : shared ? 'shared' : 'usage'
 }

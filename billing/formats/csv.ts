@@ -1,10 +1,18 @@
-import { stringify } from 'csv-stringify/sync'
-import { CSV_OPTIONS } from '../../text/csv.ts'
+import { asPlainText } from '../../text/csv.ts'
 import { linesOf } from '../statement/statement.ts'
 import { DEFAULT_GROUPING } from '../statement/view.ts'
-import { columnsOf } from './columns.ts'
+import { type Cell, columnsOf } from './columns.ts'
 import { batches, type Format } from './format.ts'
 import { periodName } from './notes.ts'
+
+const NEEDS_QUOTES = /[",\r\n;\t]/
+
+/** As `toCsv` writes a cell. Its library takes longer over a line than all the rest of an export does. */
+export function csvField(cell: Cell | undefined): string {
+  if (typeof cell !== 'string') return String(cell ?? '')
+  const text = asPlainText(cell)
+  return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text
+}
 
 /** Lines only, so that any column can be summed. Without the byte order mark, Excel misreads non-ASCII names. */
 export const csv: Format = {
@@ -15,12 +23,15 @@ export const csv: Format = {
   *write(statement) {
     const columns = columnsOf(statement)
     const period = periodName(statement.basis)
-    yield stringify([['period', ...columns.map(({ name }) => name)]], { ...CSV_OPTIONS, bom: true })
+    yield `\ufeffperiod,${columns.map(({ name }) => csvField(name)).join()}\n`
     for (const lines of batches(linesOf(statement))) {
-      yield stringify(
-        lines.map((line) => [period, ...columns.map(({ value }) => value(line))]),
-        CSV_OPTIONS,
-      )
+      let text = ''
+      for (const line of lines) {
+        text += period
+        for (const { type, value } of columns) text += `,${type === 'text' ? csvField(value(line)) : value(line)}`
+        text += '\n'
+      }
+      yield text
     }
   },
 }

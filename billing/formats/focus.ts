@@ -1,7 +1,6 @@
-import { stringify } from 'csv-stringify/sync'
-import { CSV_OPTIONS } from '../../text/csv.ts'
 import { linesOf } from '../statement/statement.ts'
-import { focusRows } from './focus-rows.ts'
+import { csvField } from './csv.ts'
+import { type FocusRow, focusRows } from './focus-rows.ts'
 import { batches, type Format } from './format.ts'
 
 /** Every column of FOCUS 1.2. Those that do not apply stay empty, as rules of other columns refer to them. */
@@ -37,12 +36,31 @@ export const focus: Format = {
   *write(statement) {
     const columns = statement.view.audience === null ? [...COLUMNS, 'x_CostUsd'] : COLUMNS
     const rowsOf = focusRows(statement)
-    yield stringify([columns])
-    for (const lines of batches(linesOf(statement))) {
-      yield stringify(
-        lines.flatMap(rowsOf).map((row) => columns.map((column) => row[column])),
-        CSV_OPTIONS,
-      )
-    }
+    const write = rowWriter(columns)
+    yield `${columns.join()}\n`
+    for (const lines of batches(linesOf(statement)))
+      yield lines.map((line) => rowsOf(line).map(write).join('')).join('')
   },
+}
+
+/** Most cells are the same as in the row before, and are left as they were written. */
+function rowWriter(columns: readonly string[]): (row: FocusRow) => string {
+  const positions = new Map(columns.map((name, position) => [name, position]))
+  const fields = columns.map(() => '')
+  let last: FocusRow = []
+  return (row) => {
+    if (row.length !== last.length) {
+      fields.fill('')
+      last = []
+    }
+    for (const [index, facts] of row.entries()) {
+      if (facts === last[index]) continue
+      for (const name in facts) {
+        const position = positions.get(name)
+        if (position !== undefined) fields[position] = csvField(facts[name])
+      }
+    }
+    last = row
+    return `${fields.join()}\n`
+  }
 }

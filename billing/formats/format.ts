@@ -19,11 +19,16 @@ export interface Format {
 
 const BATCH = 256
 
+/** The statement is released when they end, or are given up. */
 export async function* bytesOf(statement: Statement, format: Format): AsyncGenerator<Uint8Array> {
-  for await (const chunk of format.write(statement)) {
-    if (chunk.length > 0) yield typeof chunk === 'string' ? Buffer.from(chunk) : chunk
-    // Writing waits for nothing, so it would otherwise keep the server from its other requests.
-    await breathe()
+  try {
+    for await (const chunk of format.write(statement)) {
+      if (chunk.length > 0) yield typeof chunk === 'string' ? Buffer.from(chunk) : chunk
+      // Writing waits for nothing, so it would otherwise keep the server from its other requests.
+      await breathe()
+    }
+  } finally {
+    statement.release()
   }
 }
 

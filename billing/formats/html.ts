@@ -1,12 +1,11 @@
 import { html as markup } from 'hono/html'
-import { COUNT_MEASURES } from '../../schema/measures.ts'
 import { UNATTRIBUTED } from '../../text/words.ts'
 import type { Account, Line } from '../statement/account.ts'
 import { fixed } from '../statement/rounding.ts'
 import type { Statement } from '../statement/statement.ts'
 import { addAmounts } from '../statement/sums.ts'
 import { DEFAULT_GROUPING } from '../statement/view.ts'
-import { CHARGES, descriptionOf, grouped, headingOf } from './columns.ts'
+import { CHARGES, descriptionOf, grouped, headingOf, TOKEN_COUNTS } from './columns.ts'
 import { batches, type Format } from './format.ts'
 import { notesOf, periodTitle } from './notes.ts'
 
@@ -33,8 +32,6 @@ dt { font-weight: 600 }
 dd { margin: 0; color: #52525b; overflow-wrap: anywhere }
 @media print { body { font-size: 10.5px } section { max-width: none; margin: 0; padding: 0 } }
 `
-
-const TOKENS = CHARGES.map((name) => (COUNT_MEASURES as readonly string[]).indexOf(`${name}_tokens`))
 
 /** A page for each tenant, to print and hand over. It never shows our cost. */
 export const html: Format = {
@@ -96,7 +93,7 @@ function labelOf({ basis, view }: Statement, line: Line): string {
 function figures({ basis }: Statement, amounts: readonly bigint[], counts: readonly number[], total: bigint): string {
   const money = (minorUnits: bigint): string => grouped(fixed(minorUnits, basis.digits))
   const cells = amounts.map((amount, index) => {
-    const tokens = counts[TOKENS[index] as number]
+    const tokens = counts[TOKEN_COUNTS[index] as number]
     return tokens ? `${money(amount)}<small>${grouped(tokens)}</small>` : amount === 0n ? '–' : money(amount)
   })
   return [...cells, money(total)].map((cell) => `<td>${cell}</td>`).join('')

@@ -3,12 +3,12 @@ import { sumOf } from '../../pricing/money.ts'
 import type { ExchangeRate } from '../../queries/currency.ts'
 import { isoTime } from '../../schema/calendar.ts'
 import type { CountMeasure } from '../../schema/measures.ts'
-import { type Line, unpricedCalls } from '../statement/account.ts'
+import { type Line, lineCount, unpricedCalls } from '../statement/account.ts'
 import { fixed, plain } from '../statement/rounding.ts'
 import { linesOf, type Statement } from '../statement/statement.ts'
 import { CHARGE_PLACES } from '../statement/terms.ts'
 import { DEFAULT_GROUPING, type Grouping } from '../statement/view.ts'
-import { type CHARGES, type Column, columnsOf, type kindOf } from './columns.ts'
+import { type Cell, type CHARGES, type Column, columnsOf, type kindOf } from './columns.ts'
 import { batches, type Format } from './format.ts'
 import { type Note, notesOf, partsOf, periodName } from './notes.ts'
 
@@ -37,12 +37,14 @@ export interface JsonHead {
   exchange_rates: ExchangeRate[]
   closed: { at: string; by?: string; sha256?: string } | null
   notes: Note[]
-  line_count: number
 }
 
 export interface Preview extends JsonHead {
-  /** The sum of the adjustment lines, and of the lines that name no tenant. */
-  adjustments: string
+  /** `null` when there are more lines than are shown, and they were not all drawn up. */
+  line_count: number | null
+  /** The sum of the adjustment lines; likewise `null` if there are any. */
+  adjustments: string | null
+  /** The sum of the lines that name no tenant. */
   unattributed: string | null
   lines: JsonLine[]
 }
@@ -55,7 +57,7 @@ export const json: Format = {
   *write(statement) {
     const { accounts, basis, view } = statement
     const columns = columnsOf(statement, null)
-    yield JSON.stringify(headOf(statement), null, 2).slice(0, -'\n}'.length)
+    yield JSON.stringify({ ...headOf(statement), line_count: lineCount(accounts) }, null, 2).slice(0, -'\n}'.length)
     yield* list('tenants', view.by[0] === 'tenant' ? accounts : [], ({ tenant, total }) => ({
       tenant: tenant || null,
       total: fixed(total, basis.digits),
@@ -67,7 +69,7 @@ export const json: Format = {
 
 /** The head and the first lines, for a screen. */
 export async function previewOf(statement: Statement, limit: number): Promise<Preview> {
-  const { accounts, basis, view } = statement
+  const { accounts, basis, view, isCut } = statement
   const columns = columnsOf(statement, null)
   const lines: JsonLine[] = []
   let adjustments = 0n
@@ -75,13 +77,14 @@ export async function previewOf(statement: Statement, limit: number): Promise<Pr
   for (const batch of batches(linesOf(statement))) {
     lines.push(...batch.slice(0, limit - lines.length).map((line) => jsonLine(columns, line)))
     adjustments += sumOf(batch.map(({ part, amount }) => (part.adjustment ? amount : 0n)))
-    if (lines.length === limit && !hasAdjustments) break
+    if (lines.length === limit && (isCut || !hasAdjustments)) break
     await breathe()
   }
   const unattributed = view.by[0] === 'tenant' ? accounts.find(({ tenant }) => tenant === '') : undefined
   return {
     ...headOf(statement),
-    adjustments: fixed(adjustments, basis.digits),
+    line_count: isCut ? null : lineCount(accounts),
+    adjustments: isCut && hasAdjustments ? null : fixed(adjustments, basis.digits),
     unattributed: unattributed ? fixed(unattributed.total, basis.digits) : null,
     lines,
   }
@@ -98,7 +101,9 @@ function* list<Item>(name: string, items: Iterable<Item>, present: (item: Item) 
 }
 
 function jsonLine(columns: readonly Column[], line: Line): JsonLine {
-  return Object.fromEntries(columns.map(({ name, value }) => [name, value(line)])) as JsonLine
+  const cells: Record<string, Cell> = {}
+  for (const { name, value } of columns) cells[name] = value(line)
+  return cells as JsonLine
 }
 
 function headOf(statement: Statement): JsonHead {
@@ -123,6 +128,5 @@ function headOf(statement: Statement): JsonHead {
     exchange_rates: rated.map(({ month, rate }) => ({ month, rate: rate as string })),
     closed: close && { at: close.at, ...(isOurs && { by: close.by, sha256: close.sha256 }) },
     notes: notesOf(statement),
-    line_count: accounts.reduce((count, { lineCount }) => count + lineCount, 0),
   }
 }

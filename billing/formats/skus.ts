@@ -2,9 +2,9 @@ import Big from 'big.js'
 import { isFee } from '../../pricing/rates.ts'
 import type { Price, PriceUnit } from '../../pricing/types.ts'
 import { TOKEN_CLASSES, USAGE_PARTS, type UsagePart } from '../../pricing/usage.ts'
-import { COUNT_MEASURES } from '../../schema/measures.ts'
 import type { Line } from '../statement/account.ts'
 import { plain } from '../statement/rounding.ts'
+import { TOKEN_COUNTS } from './columns.ts'
 
 /** One thing that is charged by the unit. Each token of a line is in exactly one. */
 export interface Sku {
@@ -37,14 +37,17 @@ export function skusOf(line: Line, price: Price | undefined, tool: Price | undef
       .filter((part) => USAGE_PARTS[part] === (TOKEN_CLASSES[charge] ?? null))
       .map((part) => sku(part, shares[part] as number))
 
-  const tokens = TOKEN_CLASSES.flatMap((name, charge) => {
+  const tokens: Sku[] = []
+  for (const [charge, name] of TOKEN_CLASSES.entries()) {
     const own = sharesOf(charge)
-    const whole = line.counts[COUNT_MEASURES.indexOf(`${name}_tokens`)] as number
-    return [sku(name, whole - own.reduce((sum, { count }) => sum + count, 0)), ...own]
-  })
+    const whole = line.counts[TOKEN_COUNTS[charge] as number] as number
+    tokens.push(sku(name, whole - own.reduce((sum, { count }) => sum + count, 0)), ...own)
+  }
+
+  const searches = sharesOf(FEES)
+  if (searches.length === 0 && line.costs[FEES] === 0n) return tokens.filter(({ count }) => count !== 0)
 
   // Requests and tool calls are not counted, but follow from their cost when only one of them is due.
-  const searches = sharesOf(FEES)
   const rest = searches.reduce(
     (left, { count, rate }) => left.minus(new Big(rate).times(count).times('0.001')),
     new Big(plain(line.costs[FEES] as bigint, 12)),

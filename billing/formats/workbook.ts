@@ -22,6 +22,9 @@ const ZIP_DATE = new Date(2000, 0, 1)
 const DOCUMENT_DATE = new Date('2000-01-01T00:00:00Z')
 /** What XML cannot hold, and the text that a reader would take for an escape of it. */
 const UNWRITABLE = /[^\P{Cc}\t\n]|[\ufffe\uffff]|_(?=x[0-9a-f]{4}_)/giu
+const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;', "'": '&apos;', '"': '&quot;' }
+/** Of exceljs's `ValueType`. */
+const TYPES = { none: 0, number: 2, text: 3 }
 
 /** Streams a workbook, the same bytes each time. A sheet that overflows goes on in another. */
 export async function* writeWorkbook(author: string, sheets: readonly Sheet[]): AsyncGenerator<Uint8Array> {
@@ -45,7 +48,7 @@ export async function* writeWorkbook(author: string, sheets: readonly Sheet[]): 
           page = addSheet(workbook, sheet, `${sheet.name} ${++pages}`)
           rowCount = sheet.head.length + 1
         }
-        addRow(page, row)
+        writeRow(workbook, page, rowCount, row)
       }
       yield Buffer.concat(archive.written.splice(0))
     }
@@ -77,6 +80,29 @@ function addRow(page: ExcelJS.Worksheet, cells: readonly SheetCell[]): void {
   const row = page.addRow(cells.map(({ value }) => (typeof value === 'string' ? cellText(value) : value)))
   for (const [index, { style }] of cells.entries()) row.getCell(index + 1).style = style ?? PLAIN
   row.commit()
+}
+
+/** The XML that `addRow` comes to, without exceljs's objects for each cell, which take several times as long. */
+function writeRow(workbook: object, page: object, number: number, cells: readonly SheetCell[]): void {
+  if (cells.every(({ value }) => value === null)) return
+  const { styles } = workbook as { styles: { addStyleModel(style: Style, type: number): number } }
+  let xml = `<row r="${number}" spans="1:${cells.length}" x14ac:dyDescent="0.25">`
+  for (const [index, { value, style = PLAIN }] of cells.entries()) {
+    const isText = typeof value === 'string'
+    const id = styles.addStyleModel(style, value === null ? TYPES.none : isText ? TYPES.text : TYPES.number)
+    const start = `<c r="${columnName(index)}${number}"${id ? ` s="${id}"` : ''}`
+    if (value === null) xml += id ? `${start}/>` : ''
+    else xml += isText ? `${start} t="str"><v>${xmlText(value)}</v></c>` : `${start}><v>${value}</v></c>`
+  }
+  ;(page as { stream: Writable }).stream.write(`${xml}</row>`)
+}
+
+function columnName(index: number): string {
+  return (index < 26 ? '' : columnName(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26))
+}
+
+function xmlText(text: string): string {
+  return cellText(text).replace(/[<>&'"]/g, (character) => ENTITIES[character] as string)
 }
 
 // exceljs remembers a style by its identity, and works out each new object anew.

@@ -78,9 +78,15 @@ export class Account {
       const charge = sumOf(charges)
       const amount = round(charge * rate)
       const exacts = charges.map((each) => each * rate)
-      yield { ...line, part, charge, amounts: roundShares(exacts, this.#unit, amount), amount }
+      const amounts = roundShares(exacts, this.#unit, amount)
+      const { shared, labels, ledgerAccount, counts, costs, markups, priced } = line
+      yield { part, shared, labels, ledgerAccount, counts, costs, markups, priced, charge, amounts, amount }
     }
   }
+}
+
+export function lineCount(accounts: readonly Account[]): number {
+  return accounts.reduce((count, account) => count + account.lineCount, 0)
 }
 
 /** An adjustment that prices calls at last takes them off its own month, not off this one. */

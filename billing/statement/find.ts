@@ -28,7 +28,7 @@ export async function findStatement(
   if (close) {
     const basis = (await readBases(context.db, [close])).get(close.month) as Basis
     refuseWhatWasNotKept(close, basis, request, view)
-    return drawUp(context, { basis, statement: close.statement }, view, close)
+    return { ...(await drawUp(context, { basis, statement: close.statement }, view)), close }
   }
   const currency = request.currency ?? context.settings.billing.currency
   const basis =

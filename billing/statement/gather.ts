@@ -2,9 +2,9 @@ import type { QueryContext } from '../../queries/context.ts'
 import type { Column } from '../../queries/filters.ts'
 import type { UsageCounts } from '../../schema/tables.ts'
 import { changeInShares } from './spread.ts'
-import { addAmounts, addSums, addToTenant, type ExactLine, isNothing, noSums, type Sums, sumsOf } from './sums.ts'
+import { addAmounts, addSums, addToTenant, type ExactLine, isNothing, type Sums, sumsOf } from './sums.ts'
 import { AT_COST, type Terms } from './terms.ts'
-import { PRICE_COLUMNS, type Source, statedByTenant, streamUsage, type UsageQuestion } from './usage.ts'
+import { type Focus, PRICE_COLUMNS, readUsage, type Source, statedByTenant, type UsageQuestion } from './usage.ts'
 import { type Grouping, passes, type View } from './view.ts'
 
 /** Who is told what the pass over the usage finds. */
@@ -16,32 +16,33 @@ export interface Gatherer {
   spread(part: number, usage: ReadonlyMap<string, Sums>): void
 }
 
-type Labelled = (column: Column) => string | undefined
-
-/** Reads a statement's usage once, applies each month's rules, and merges it into the view's lines. */
+/**
+ * Reads a statement's usage once, applies each month's rules, and merges it into the view's lines. Outside `focus`,
+ * lines are only as fine as a tenant's total needs.
+ */
 export async function gather(
   context: QueryContext,
   source: Source,
   terms: readonly Terms[],
   view: View,
+  focus: Focus | undefined,
   gatherer: Gatherer,
 ): Promise<void> {
-  const { columns, ...question } = questionOf(terms, view)
-  const positions = new Map(columns.map((column, position) => [column, position]))
-  const keyLength = keyColumns(view).length
-  const merger = new Merger(terms, view, gatherer)
+  const question = questionOf(terms, view)
+  const { columns } = question
+  const [keyLength, tenantAt] = [keyColumns(view).length, columns.indexOf('tenant')]
+  const merger = new Merger(terms, view, columns, gatherer)
   const toSpread = terms.map(({ part }) => (part.rules.unattributed === 'spread' ? new Map<string, Sums>() : null))
 
   let last = { part: -1, labels: [] as string[] }
-  for await (const usage of streamUsage(context, source, { columns, ...question })) {
+  for await (const usage of await readUsage(context, source, question, focus)) {
     const { part, labels } = usage
     const sameKey = labels.every((label, position) => position >= keyLength || label === last.labels[position])
     if (part !== last.part || !sameKey) merger.flush()
     last = usage
-    const labelOf: Labelled = (column) => labels[positions.get(column) ?? -1]
-    const [tenant, sums, pool] = [labelOf('tenant') as string, sumsOf(usage), toSpread[part]]
+    const [tenant, sums, pool] = [labels[tenantAt] ?? '', sumsOf(usage), toSpread[part]]
     if (pool) addToTenant(pool, tenant, sums)
-    if (!pool || tenant !== '') merger.add(part, labelOf, sums, false, usage.shares)
+    if (!pool || tenant !== '') merger.add(part, labels, sums, false, usage.shares)
   }
   merger.flush()
 
@@ -51,7 +52,13 @@ export async function gather(
     const rows = adjustment ? await statedByTenant(context.db, source.basis.earlier, month) : []
     const stated = new Map(rows.map((row) => [row.labels[0] as string, sumsOf(row)]))
     for (const [tenant, share] of changeInShares(stated, change)) {
-      merger.add(index, (column) => (column === 'tenant' ? tenant : undefined), share, true)
+      merger.add(
+        index,
+        columns.map((column) => (column === 'tenant' ? tenant : '')),
+        share,
+        true,
+      )
+      if (question.byTenant) merger.flush()
     }
     merger.flush()
     gatherer.spread(index, change)
@@ -68,13 +75,14 @@ function keyColumns(view: View): Column[] {
 }
 
 /** The columns of a line, and then the others that rules and filters look at. */
-function questionOf(terms: readonly Terms[], view: View): UsageQuestion {
+export function questionOf(terms: readonly Terms[], view: View): UsageQuestion {
+  const byTenant = view.by[0] === 'tenant'
   const filtered = view.where.map(({ dimension }) => dimension)
   const centresByPath = terms.some(({ part }) => part.rules.cost_centres.some(({ business_path }) => business_path))
   const pathFor = (used: Grouping[]): Column[] =>
     centresByPath && used.includes('cost_centre') ? ['business_path'] : []
   const forTotals: Column[] = [
-    'tenant',
+    ...(byTenant || terms.some(({ changeByTenant }) => changeByTenant) ? (['tenant'] as const) : []),
     ...(terms.some(({ changeByDay }) => changeByDay) ? (['day'] as const) : []),
     ...filtered.filter((column) => column !== 'cost_centre'),
     ...pathFor(filtered),
@@ -82,65 +90,79 @@ function questionOf(terms: readonly Terms[], view: View): UsageQuestion {
   const forPrices = view.prices === 'listed' ? PRICE_COLUMNS : []
   return {
     columns: [...new Set([...keyColumns(view), ...forTotals, ...pathFor(view.by), ...forPrices])],
-    byTenant: view.by[0] === 'tenant',
+    forTotals,
+    byTenant,
     shares: view.prices === 'split',
-    // A tenant's cents depend on the others' totals, but on nothing more of theirs.
-    focus: view.audience === null ? undefined : { tenant: view.audience, others: forTotals },
   }
 }
 
-/** Merges usage into lines. Between two flushes, only the labels that rules give can differ. */
+/** Merges usage into lines. Between two flushes, only the cost centre and its ledger account can differ. */
 class Merger {
-  readonly #lines = new Map<string, ExactLine>()
+  #lines: { centre: string; line: ExactLine }[] = []
   readonly #terms: readonly Terms[]
   readonly #view: View
+  /** Where each column is among the labels of usage. */
+  readonly #positions: ReadonlyMap<Grouping | Column, number>
   readonly #columns: readonly (Grouping | Column)[]
   readonly #filters: View['where']
   readonly #gatherer: Gatherer
 
-  constructor(terms: readonly Terms[], view: View, gatherer: Gatherer) {
+  constructor(terms: readonly Terms[], view: View, columns: readonly Column[], gatherer: Gatherer) {
     this.#terms = terms
     this.#view = view
+    this.#positions = new Map(columns.map((column, position) => [column, position]))
     this.#columns = lineColumns(view)
     // Tenants are left out only after rounding, so that each keeps the total that it has among all.
     this.#filters = view.where.filter(({ dimension }) => dimension !== 'tenant' || view.by[0] !== 'tenant')
     this.#gatherer = gatherer
   }
 
-  add(part: number, labelOf: Labelled, sums: Sums, shared: boolean, shares: UsageCounts = {}): void {
+  /** It keeps `sums`, and adds to them. */
+  add(part: number, usageLabels: readonly string[], sums: Sums, shared: boolean, shares: UsageCounts = {}): void {
     const terms = this.#terms[part] as Terms
     const { by, prices } = this.#view
-    const [tenant, day] = [labelOf('tenant') as string, labelOf('day') || undefined]
-    const centre = terms.costCentre(tenant, labelOf('business_path'), day)
-    const labelFor = (column: Grouping | Column): string =>
-      (column === 'cost_centre' ? centre?.name : labelOf(column)) ?? ''
+    const labelOf = (column: Grouping | Column): string =>
+      usageLabels[this.#positions.get(column) ?? usageLabels.length] ?? ''
+    const [tenant, day] = [labelOf('tenant'), labelOf('day') || undefined]
+    const { name = '', account = '' } = terms.costCentre(tenant, labelOf('business_path'), day) ?? {}
+    const labelFor = (column: Grouping | Column): string => (column === 'cost_centre' ? name : labelOf(column))
     if (!this.#filters.every((filter) => passes(filter, labelFor(filter.dimension)))) return
 
     const factor = terms.factor(tenant, day)
-    const ledgerAccount = (by.includes('cost_centre') && centre?.account) || ''
-    const labels = this.#columns.map(labelFor)
-    const key = JSON.stringify([labels, ledgerAccount])
-    let line = this.#lines.get(key)
+    const isByCentre = by.includes('cost_centre')
+    const centre = isByCentre ? JSON.stringify([name, account]) : ''
+    let line = this.#lines.find((open) => open.centre === centre)?.line
     if (line === undefined) {
-      line = { part, shared, labels, ledgerAccount, ...noSums(), markups: noSums().costs }
-      if (prices === 'split') line.priced = { factor, shares: {} }
-      this.#lines.set(key, line)
+      const [labels, ledgerAccount] = [this.#columns.map(labelFor), isByCentre ? account : '']
+      line = {
+        part,
+        shared,
+        labels,
+        ledgerAccount,
+        counts: sums.counts,
+        costs: sums.costs,
+        markups: sums.costs.map(() => 0n),
+      }
+      if (prices === 'split') line.priced = { factor, shares }
+      this.#lines.push({ centre, line })
+    } else {
+      addSums(line, sums)
+      for (const [share, count] of Object.entries(shares) as [keyof UsageCounts, number][]) {
+        if (line.priced) line.priced.shares[share] = (line.priced.shares[share] ?? 0) + count
+      }
     }
-    addSums(line, sums)
     addAmounts(line.markups, sums.costs, factor - AT_COST)
-    for (const [name, count] of Object.entries(shares) as [keyof UsageCounts, number][]) {
-      if (line.priced) line.priced.shares[name] = (line.priced.shares[name] ?? 0) + count
-    }
     if (prices === 'unused') return
-    for (const id of [labelOf('price_id'), labelOf('tool_price_id')])
+    for (const id of [labelOf('price_id'), labelOf('tool_price_id')]) {
       if (id) this.#gatherer.price(tenant, part, id, factor)
+    }
   }
 
   flush(): void {
-    for (const key of [...this.#lines.keys()].sort()) {
-      const line = this.#lines.get(key) as ExactLine
+    if (this.#lines.length > 1) this.#lines.sort((a, b) => (a.centre < b.centre ? -1 : 1))
+    for (const { line } of this.#lines) {
       if (!isNothing(line) || line.markups.some((markup) => markup !== 0n)) this.#gatherer.line(line)
     }
-    this.#lines.clear()
+    this.#lines = []
   }
 }

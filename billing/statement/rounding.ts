@@ -7,6 +7,7 @@ export function fixed(amount: bigint, places: number): string {
 
 /** `fixed` without trailing zeros. */
 export function plain(amount: bigint, places: number): string {
+  if (amount === 0n) return '0'
   const text = fixed(amount, places)
   let end = text.length
   while (places > 0 && text[end - 1] === '0') end--
@@ -39,10 +40,10 @@ export class LargestRemainder {
   }
 
   add(exact: bigint): void {
-    const remainder = this.#remainderOf(exact)
+    const share = floorOf(exact, this.#unit)
     this.exact += exact
-    this.#roundedDown += (exact - remainder) / this.#unit
-    this.#remainders.push(Number(remainder))
+    this.#roundedDown += share
+    this.#remainders.push(Number(exact - share * this.#unit))
   }
 
   /** `total` is the exact sum rounded up or down. Give the function each amount again, in the same order. */
@@ -54,20 +55,27 @@ export class LargestRemainder {
     const [least = Number.POSITIVE_INFINITY] = winners
     let ties = winners.lastIndexOf(least) + 1
     return (exact) => {
-      const remainder = this.#remainderOf(exact)
-      const wins = Number(remainder) > least || (Number(remainder) === least && ties-- > 0)
-      return (exact - remainder) / this.#unit + (wins ? 1n : 0n)
+      const share = floorOf(exact, this.#unit)
+      const remainder = Number(exact - share * this.#unit)
+      return remainder > least || (remainder === least && ties-- > 0) ? share + 1n : share
     }
-  }
-
-  #remainderOf(exact: bigint): bigint {
-    const remainder = exact % this.#unit
-    return remainder < 0n ? remainder + this.#unit : remainder
   }
 }
 
+/** The same for amounts that are all at hand. Every line needs it, so it divides as seldom as it can. */
 export function roundShares(exacts: readonly bigint[], unit: bigint, total: bigint): bigint[] {
-  const shares = new LargestRemainder(unit)
-  for (const exact of exacts) shares.add(exact)
-  return exacts.map(shares.rounder(total))
+  const shares = exacts.map((exact) => floorOf(exact, unit))
+  const spare = Number(shares.reduce((left, share) => left - share, total))
+  if (spare === 0) return shares
+  const remainders = exacts.map((exact, index) => Number(exact - (shares[index] as bigint) * unit))
+  const byRemainder = shares
+    .map((_, index) => index)
+    .sort((a, b) => (remainders[b] as number) - (remainders[a] as number))
+  for (const index of byRemainder.slice(0, spare)) shares[index] = (shares[index] as bigint) + 1n
+  return shares
+}
+
+function floorOf(exact: bigint, unit: bigint): bigint {
+  if (exact < 0n) return (exact + 1n) / unit - 1n
+  return exact < unit ? 0n : exact / unit
 }

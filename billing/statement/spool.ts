@@ -1,28 +1,74 @@
+import { randomUUID } from 'node:crypto'
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
+import { messageOf, UserError } from '../../config/errors.ts'
 
-const BATCH = 1_024
+const BATCH = 512
+/** A response that is never read, as to a HEAD request, never closes its spool. */
+const unclosed = new FinalizationRegistry<number>(closeSync)
 
-/** A list that keeps its items compressed, so that a million of them take tens of megabytes. */
+/** A list that keeps its first items in memory, and the others compressed in a temporary file. */
 export class Spool<Item> {
   length = 0
-  readonly #packed: Buffer[] = []
+  readonly #held: Item[] = []
+  readonly #room: number
+  #file: number | undefined
+  /** Where each batch begins in the file, and where the last ends. */
+  readonly #offsets = [0]
   #open: Item[] = []
   #unpacked = { index: -1, items: [] as Item[] }
 
+  constructor(room = 20_000) {
+    this.#room = room
+  }
+
   push(item: Item): void {
-    this.length++
-    if (this.#open.push(item) < BATCH) return
-    // Copied, because zlib returns a view of a larger buffer.
-    this.#packed.push(Buffer.from(deflateRawSync(serialize(this.#open), { level: 1 })))
-    this.#open = []
+    if (this.length++ < this.#room) this.#held.push(item)
+    else if (this.#open.push(item) === BATCH) this.#pack()
   }
 
   /** Quick when positions are asked for in order. */
   at(position: number): Item {
-    const index = Math.floor(position / BATCH)
-    const packed = this.#packed[index]
-    if (packed && this.#unpacked.index !== index) this.#unpacked = { index, items: deserialize(inflateRawSync(packed)) }
-    return (packed ? this.#unpacked.items : this.#open)[position % BATCH] as Item
+    if (position < this.#room) return this.#held[position] as Item
+    return this.#batch(Math.floor((position - this.#room) / BATCH))[(position - this.#room) % BATCH] as Item
+  }
+
+  close(): void {
+    if (unclosed.unregister(this)) closeSync(this.#file as number)
+    // The number may soon be another file's.
+    this.#file = -1
+  }
+
+  #pack(): void {
+    const packed = deflateRawSync(serialize(this.#open), { level: 1 })
+    try {
+      writeFileSync(this.#file ?? this.#create(), packed)
+    } catch (error) {
+      throw new UserError(`A statement this long needs room in ${tmpdir()}, or another TMPDIR: ${messageOf(error)}`)
+    }
+    this.#offsets.push((this.#offsets.at(-1) as number) + packed.length)
+    this.#open = []
+  }
+
+  /** Without a name, so that a crash leaves nothing behind. */
+  #create(): number {
+    const name = join(tmpdir(), `spanledger-${randomUUID()}`)
+    this.#file = openSync(name, 'wx+', 0o600)
+    unclosed.register(this, this.#file, this)
+    unlinkSync(name)
+    return this.#file
+  }
+
+  #batch(index: number): Item[] {
+    if (index === this.#unpacked.index) return this.#unpacked.items
+    const [start = 0, end] = this.#offsets.slice(index, index + 2)
+    if (end === undefined) return this.#open
+    const packed = Buffer.allocUnsafe(end - start)
+    readSync(this.#file as number, packed, 0, packed.length, start)
+    this.#unpacked = { index, items: deserialize(inflateRawSync(packed)) }
+    return this.#unpacked.items
   }
 }

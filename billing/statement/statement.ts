@@ -3,14 +3,14 @@ import type { Price } from '../../pricing/types.ts'
 import type { QueryContext } from '../../queries/context.ts'
 import type { Database } from '../../schema/kysely.ts'
 import type { PeriodEvent } from '../close/events.ts'
-import { Account, type Line } from './account.ts'
+import { Account, type Line, lineCount } from './account.ts'
 import type { Basis, Part } from './basis.ts'
-import { gather } from './gather.ts'
+import { gather, questionOf } from './gather.ts'
 import { roundHalfUp, roundShares } from './rounding.ts'
 import { Spool } from './spool.ts'
 import type { ExactLine } from './sums.ts'
 import { EXACT_PLACES, Terms } from './terms.ts'
-import type { Source } from './usage.ts'
+import { type Focus, type Source, tenantAt } from './usage.ts'
 import { passes, type View } from './view.ts'
 
 /** A price as it was applied in one part. `factor` is the markup's. */
@@ -33,27 +33,61 @@ export interface Statement {
   prices: PriceUse[]
   /** For each part whose unattributed cost was spread, that cost and the tenants' own, in picodollars. */
   spreads: Map<Part, { unattributed: bigint; attributed: bigint }>
+  /** Totals are right, but lines only up to the view's limit. */
+  isCut: boolean
+  /** Gives up the file that its lines may be in. */
+  release(): void
+}
+
+/** A first guess at a tenant's lines. If there are fewer, the usage is read again for more tenants. */
+const LINES_PER_TENANT = 16
+
+/** A tenant's cents depend on the others' totals but on nothing more of theirs, so only lines that are wanted are read. */
+export async function drawUp(context: QueryContext, source: Source, view: View): Promise<Statement> {
+  const terms = source.basis.parts.map((part) => new Terms(part, source.basis.currency))
+  const draw = async (focus?: Focus): Promise<Statement> => {
+    const spool = new Spool<ExactLine>()
+    return drawInto(spool, context, source, terms, view, focus).catch((error: unknown) => {
+      spool.close()
+      throw error
+    })
+  }
+  const { byTenant, columns, forTotals } = questionOf(terms, view)
+  if (!byTenant || columns.every((column) => forTotals.includes(column))) return draw()
+  const named = view.where.find(({ dimension, negated }) => dimension === 'tenant' && !negated)
+  if (named) return draw({ only: named.values })
+  if (view.limit === undefined) return draw()
+
+  for (let tenants = Math.ceil(view.limit / LINES_PER_TENANT); ; ) {
+    const upTo = await tenantAt(context, source, tenants)
+    if (upTo === undefined) return draw()
+    const statement = await draw({ upTo })
+    const lines = lineCount(statement.accounts.filter(({ tenant }) => inTenantOrder(tenant, upTo) <= 0))
+    if (lines >= view.limit) return { ...statement, isCut: true }
+    statement.release()
+    tenants = Math.ceil((2 * tenants * view.limit) / Math.max(1, lines))
+  }
 }
 
 /** The grand total is rounded once. Tenants get their cents from it, and lines from their tenant's. */
-export async function drawUp(
+async function drawInto(
+  spool: Spool<ExactLine>,
   context: QueryContext,
   source: Source,
+  terms: readonly Terms[],
   view: View,
-  close: PeriodEvent | null = null,
+  focus: Focus | undefined,
 ): Promise<Statement> {
   const { basis } = source
-  const terms = basis.parts.map((part) => new Terms(part, basis.currency))
   const unit = minorUnit(basis)
   const byTenant = view.by[0] === 'tenant'
   const isShown = (tenant: string): boolean =>
     !byTenant || view.where.every((filter) => filter.dimension !== 'tenant' || passes(filter, tenant))
 
-  const spool = new Spool<ExactLine>()
   const accounts = new Map<string, Account>()
   const used = new Map<string, { part: Part; id: string; factor: bigint }>()
   const spreads: Statement['spreads'] = new Map()
-  await gather(context, source, terms, view, {
+  await gather(context, source, terms, view, focus, {
     line(line) {
       const tenant = byTenant ? (line.labels[0] as string) : ''
       const account = accounts.get(tenant) ?? new Account(tenant, spool, terms, unit)
@@ -72,7 +106,7 @@ export async function drawUp(
     },
   })
 
-  const all = [...accounts.values()].sort(inTenantOrder)
+  const all = [...accounts.values()].sort((a, b) => inTenantOrder(a.tenant, b.tenant))
   const exacts = all.map(({ exact }) => exact)
   const totals = roundShares(exacts, unit, roundHalfUp(sumOf(exacts), unit))
   for (const [index, account] of all.entries()) account.total = totals[index] as bigint
@@ -83,7 +117,18 @@ export async function drawUp(
   const prices = [...used.values()].flatMap(({ part, id, factor }) =>
     cards[id] ? { part, price: cards[id], factor } : [],
   )
-  return { basis, view, close, total: sumOf(shown.map(({ total }) => total)), accounts: shown, prices, spreads }
+  const total = sumOf(shown.map((account) => account.total))
+  return {
+    basis,
+    view,
+    close: null,
+    total,
+    accounts: shown,
+    prices,
+    spreads,
+    isCut: false,
+    release: () => spool.close(),
+  }
 }
 
 export function* linesOf({ accounts }: Statement): Generator<Line> {
@@ -106,6 +151,7 @@ export async function readPrices(db: Database, basis: Basis, ids: readonly strin
   ])
 }
 
-function inTenantOrder(a: Account, b: Account): number {
-  return Number(a.tenant === '') - Number(b.tenant === '') || (a.tenant < b.tenant ? -1 : 1)
+/** By their bytes, as ClickHouse compares them, and the unattributed last. */
+function inTenantOrder(a: string, b: string): number {
+  return Number(a === '') - Number(b === '') || Buffer.compare(Buffer.from(a), Buffer.from(b))
 }

@@ -1,6 +1,5 @@
 import { COST_PARTS, COUNT_MEASURES } from '../../schema/measures.ts'
 import type { UsageCounts } from '../../schema/tables.ts'
-import { scaled } from './rounding.ts'
 import type { Usage } from './usage.ts'
 
 /** Counts in the order of `COUNT_MEASURES`, and our cost in picodollars in the order of `COST_PARTS`. */
@@ -28,13 +27,14 @@ export function noSums(): Sums {
 }
 
 export function sumsOf({ counts, costs }: Pick<Usage, 'counts' | 'costs'>): Sums {
-  return { counts, costs: costs.map((cost) => (cost === '0' ? 0n : scaled(cost, 12))) }
+  return { counts, costs: costs.map((cost) => (cost === '0' ? 0n : BigInt(cost))) }
 }
 
 export function addAmounts(into: bigint[], amounts: readonly bigint[], times = 1n): void {
+  if (times === 0n) return
   for (let index = 0; index < into.length; index++) {
     const amount = amounts[index] as bigint
-    if (amount !== 0n && times !== 0n) into[index] = (into[index] as bigint) + amount * times
+    if (amount !== 0n) into[index] = (into[index] as bigint) + (times === 1n ? amount : amount * times)
   }
 }
 
@@ -42,7 +42,7 @@ export function addSums(into: Sums, { counts, costs }: Sums, sign: 1 | -1 = 1): 
   for (let index = 0; index < counts.length; index++) {
     into.counts[index] = (into.counts[index] as number) + sign * (counts[index] as number)
   }
-  addAmounts(into.costs, costs, BigInt(sign))
+  addAmounts(into.costs, costs, sign === 1 ? 1n : -1n)
 }
 
 /** Adds to a tenant's sums, which may be its first. */

@@ -25,6 +25,8 @@ export class Terms {
   readonly part: Part
   /** Whether a rule begins within the part, so that usage must be read by day. */
   readonly changeByDay: boolean
+  /** Whether the tenant makes a difference to what usage is charged, or to where it is booked. */
+  readonly changeByTenant: boolean
   readonly #currency: string
   readonly #lastDay: string
   readonly #rate: bigint | null
@@ -32,10 +34,11 @@ export class Terms {
   readonly #centres: (tenant: string) => (CostCentre & { centre: CostCentre; covers: Test })[]
 
   constructor(part: Part, currency: string) {
-    const { markups, cost_centres } = part.rules
+    const { markups, cost_centres, unattributed } = part.rules
     const [first, last] = daysOf(part)
     this.part = part
     this.changeByDay = [...markups, ...cost_centres].some(({ from = '' }) => first < from && from <= last)
+    this.changeByTenant = unattributed === 'spread' || [...markups, ...cost_centres].some(({ tenant }) => tenant)
     this.#currency = currency
     this.#lastDay = last
     this.#rate = part.rate === null ? null : scaled(part.rate, RATE_PLACES)

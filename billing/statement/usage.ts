@@ -1,10 +1,13 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
 import type { QueryContext } from '../../queries/context.ts'
-import { type CostSql, costSql } from '../../queries/cost-sql.ts'
-import type { Column } from '../../queries/filters.ts'
+import { currentOn, readDays } from '../../queries/days.ts'
+import { type Column, dimensionSql } from '../../queries/filters.ts'
+import { planSources } from '../../queries/plan.ts'
 import { dayOf } from '../../schema/calendar.ts'
-import type { Database } from '../../schema/kysely.ts'
+import { type Database, within } from '../../schema/kysely.ts'
 import { COST_PARTS, COUNT_MEASURES } from '../../schema/measures.ts'
+import { from, over, type Rows, rowsOf } from '../../schema/rows.ts'
+import type { Selected } from '../../schema/sums.ts'
 import type { UsageCounts } from '../../schema/tables.ts'
 import type { Basis, Part } from './basis.ts'
 
@@ -38,7 +41,7 @@ export interface Usage {
   part: number
   /** One for each column; '' when missing. */
   labels: string[]
-  /** In the order of `COUNT_MEASURES` and of `COST_PARTS`. */
+  /** In the order of `COUNT_MEASURES`, and picodollars in the order of `COST_PARTS`. */
   counts: number[]
   costs: string[]
   shares?: UsageCounts
@@ -47,13 +50,16 @@ export interface Usage {
 export interface UsageQuestion {
   /** The first is the tenant, when `byTenant`. */
   columns: readonly Column[]
+  /** Those of them that a tenant's total depends on. */
+  forTotals: readonly Column[]
   /** Rows come by tenant, part and the other columns; else by part and columns. */
   byTenant: boolean
   /** Adds the counts that have rates of their own. */
   shares: boolean
-  /** Of other tenants than this, only these columns are told apart. */
-  focus?: { tenant: string; others: readonly Column[] } | undefined
 }
+
+/** Some tenants: by name, or all the named ones up to and including one. */
+export type Focus = { only: readonly string[] } | { upTo: string }
 
 /** Where usage is read from: a closed statement's own rows, or else the warehouse as it is now. */
 export interface Source {
@@ -61,37 +67,63 @@ export interface Source {
   statement: string | null
 }
 
-/** All of a statement's usage from one query, so that it adds up while spans keep arriving. */
-export async function* streamUsage(
+/** Rows of a table, aliased `source`, that count towards a part or against it. */
+interface Piece {
+  rows: Rows
+  sign: 1 | -1
+  labelOf(column: Column): RawBuilder<unknown> | null
+}
+
+/**
+ * All of a statement's usage from one query, so that it adds up while spans keep arriving. Of tenants outside `focus`,
+ * only the columns for totals are told apart, which a narrow rollup can answer.
+ */
+export async function readUsage(
   context: QueryContext,
   source: Source,
   question: UsageQuestion,
-): AsyncIterable<Usage> {
-  const sums = await usageSql(context, source, question)
-  if (sums === null) return
+  focus?: Focus,
+): Promise<AsyncIterable<Usage> | []> {
+  const sums = await usageSql(context.db, source, question, focus)
+  if (sums === null) return []
   const labels = question.columns.map((_, index) => `c${index}`)
   const order = question.byTenant ? ['c0', 'part', ...labels.slice(1)] : ['part', ...labels]
-  const rows = context.db
-    .selectFrom(sums.as('sums'))
-    .select(['part', ...(question.shares ? ['usage_parts as shares'] : [])])
-    .select([arrayOf(labels).as('labels'), arrayOf(COUNT_MEASURES).as('counts'), arrayOf(COST_PARTS).as('costs')])
-    .orderBy(sql.join(order.map((name) => sql.ref(name))))
+  return over(context.db, sums)
+    .select(['part', sql`[${sql.join(labels.map(sql.ref))}]`.as('labels'), ...figures(sql.ref)])
+    .select(question.shares ? ['usage_parts as shares'] : [])
+    .orderBy(sql.join(order.map(sql.ref)))
     .modifyEnd(IN_LITTLE_MEMORY)
-  yield* rows.stream() as AsyncIterable<unknown> as AsyncIterable<Usage>
+    .stream() as AsyncIterable<unknown> as AsyncIterable<Usage>
+}
+
+/** The tenant at this place in a statement's order, from 1, unless it is the last. Adjustments are not looked at. */
+export async function tenantAt({ db }: QueryContext, source: Source, place: number): Promise<string | undefined> {
+  const parts = source.basis.parts.filter(({ adjustment }) => !adjustment)
+  const pieces = await Promise.all(parts.map((part) => piecesOf(db, source, part, ['tenant'], false)))
+  const tenants = unionOf(pieces.flat().map(({ rows }) => rows.select('tenant').groupBy('tenant')))
+  if (tenants === null) return undefined
+  const named = over(db, tenants).select('tenant').distinct().where('tenant', '!=', '')
+  const [found, next] = await rowsOf<{ tenant: string }>(
+    named
+      .orderBy('tenant')
+      .limit(2)
+      .offset(place - 1),
+  )
+  return next && found?.tenant
 }
 
 /** Copies an open statement's usage, with every kept label, under a statement's id. */
-export async function storeUsage(context: QueryContext, basis: Basis, statement: string): Promise<void> {
-  const sums = await usageSql(context, { basis, statement: null }, { columns: KEPT, byTenant: true, shares: true })
+export async function storeUsage({ db }: QueryContext, basis: Basis, statement: string): Promise<void> {
+  const question = { columns: KEPT, forTotals: KEPT, byTenant: true, shares: true }
+  const sums = await usageSql(db, { basis, statement: null }, question)
   if (sums === null) return
   const months = sql.join(basis.parts.map(({ month }) => month))
-  const rows = context.db
-    .selectFrom(sums.as('sums'))
+  const rows = over(db, sums)
     .select([sql`${statement}`.as('statement'), sql`[${months}][part + 1]`.as('month')])
     .select([...KEPT.map((_, index) => `c${index}`), ...MEASURES, 'usage_parts'])
     .modifyEnd(IN_LITTLE_MEMORY)
   const columns = ['statement', 'month', ...KEPT, ...MEASURES, 'usage_parts'].map((name) => sql.id(name))
-  await sql`INSERT INTO statement_usage (${sql.join(columns)}) ${rows}`.execute(context.db)
+  await sql`INSERT INTO statement_usage (${sql.join(columns)}) ${rows}`.execute(db)
 }
 
 /** Each tenant's sums for a month, over all that these statements stated of it. */
@@ -100,101 +132,118 @@ export function statedByTenant(
   statements: readonly string[],
   month: string,
 ): Promise<Omit<Usage, 'part'>[]> {
-  const sumsOf = (names: readonly string[]): RawBuilder<unknown> =>
-    sql`[${sql.join(names.map((name) => sql`sum(${sql.ref(name)})`))}]`
-  return stored(db, statements)
-    .select([sql`[tenant]`.as('labels'), sumsOf(COUNT_MEASURES).as('counts'), sumsOf(COST_PARTS).as('costs')])
-    .where('month', '=', month)
-    .groupBy('tenant')
-    .execute() as Promise<unknown> as Promise<Omit<Usage, 'part'>[]>
+  return rowsOf(
+    stored(db, statements)
+      .select([sql`[tenant]`.as('labels'), ...figures(sumOf)])
+      .where('month', '=', month)
+      .groupBy('tenant'),
+  )
 }
 
-export function stored(db: Database, statements: readonly string[]): CostSql {
-  return db
-    .withTables<{ statement_usage: Record<string, string> }>()
-    .selectFrom('statement_usage as source')
-    .where('source.statement', 'in', statements) as unknown as CostSql
+export function stored(db: Database, statements: readonly string[]): Rows {
+  return from(db, 'statement_usage').where('source.statement', 'in', statements)
+}
+
+/** The `counts` and `costs` of `Usage`. */
+function figures(measure: (name: string) => RawBuilder<unknown>): Selected[] {
+  const picodollars = COST_PARTS.map((name) => sql`toString(reinterpretAsInt128(${measure(name)}))`)
+  return [sql`[${sql.join(COUNT_MEASURES.map(measure))}]`.as('counts'), sql`[${sql.join(picodollars)}]`.as('costs')]
+}
+
+function sumOf(name: string): RawBuilder<unknown> {
+  return sql`sum(${sql.ref(`source.${name}`)})`
 }
 
 /** Its rows have `part`, the columns as `c0`, `c1`… and the measures. */
-async function usageSql(context: QueryContext, source: Source, question: UsageQuestion): Promise<CostSql | null> {
-  const parts = await Promise.all(
-    source.basis.parts.map(async ({ adjustment }, index) => {
-      const pieces = await piecesOf(context, source, index, question)
-      const isSummed = source.statement === null && !adjustment && question.focus === undefined
-      return isSummed || pieces.length === 0 ? pieces : summed(context.db, pieces, question)
+async function usageSql(db: Database, source: Source, question: UsageQuestion, focus?: Focus): Promise<Rows | null> {
+  const { columns, forTotals, shares } = question
+  const groups = focus
+    ? [
+        { tenants: isIn(focus), told: columns, shares },
+        { tenants: sql<SqlBool>`NOT ${isIn(focus)}`, told: forTotals, shares: false },
+      ]
+    : [{ tenants: sql<SqlBool>`1`, told: columns, shares }]
+  const sums = source.basis.parts.flatMap((part, index) =>
+    groups.map(async (group) => {
+      const pieces = await piecesOf(db, source, part, group.told, group.shares)
+      const each = pieces.map(({ rows, sign, labelOf }) => {
+        const labels = columns.map((column) => (group.told.includes(column) ? labelOf(column) : null))
+        const parts = group.shares ? sql`sumMap(source.usage_parts)` : sql`CAST(map() AS Map(String, Int64))`
+        return summed(rows.where(group.tenants), labels, sign, shares ? parts : null).select(
+          sql`toUInt16(${index})`.as('part'),
+        )
+      })
+      return each.length > 1 ? merged(db, unionOf(each) as Rows, question) : each
     }),
   )
-  return parts.flat().length === 0 ? null : unionOf(parts.flat())
+  return unionOf((await Promise.all(sums)).flat())
+}
+
+function isIn(focus: Focus): RawBuilder<SqlBool> {
+  return 'only' in focus
+    ? sql`(source.tenant IN (${sql.join(focus.only)}))`
+    : sql`(source.tenant > '' AND source.tenant <= ${focus.upTo})`
+}
+
+/** In the same types, whichever table the rows are from. */
+function summed(
+  rows: Rows,
+  labels: readonly (RawBuilder<unknown> | null)[],
+  sign: number,
+  parts: RawBuilder<unknown> | null,
+): Rows {
+  const keys = labels.filter((label) => label !== null)
+  const signed = sql`mapApply((name, count) -> (CAST(name AS String), toInt64(count) * ${sign}), ${parts})`
+  return rows
+    .select(labels.map((label, index) => (label ? sql`CAST(${label} AS String)` : sql`''`).as(`c${index}`)))
+    .select(COUNT_MEASURES.map((name) => sql`toInt64(${sumOf(name)}) * ${sign}`.as(name)))
+    .select(COST_PARTS.map((name) => sql`toDecimal128(${sumOf(name)}, 12) * ${sign}`.as(name)))
+    .select(parts ? [signed.as('usage_parts')] : [])
+    .$if(keys.length > 0, (query) => query.groupBy(keys))
 }
 
 /** Leaves out what comes to nothing. */
-function summed(db: Database, pieces: readonly CostSql[], { columns, focus, shares }: UsageQuestion): CostSql {
-  const labels = columns.map((column, index) => {
-    const label = sql.ref(`piece.c${index}`)
-    const told = focus === undefined || focus.others.includes(column)
-    return (told ? label : sql`if(piece.c0 = ${focus.tenant}, ${label}, '')`).as(`c${index}`)
-  })
+function merged(db: Database, pieces: Rows, { columns, shares }: UsageQuestion): Rows {
+  const labels = columns.map((_, index) => `c${index}`)
   const changed = [...MEASURES.map((name) => `${name} != 0`), ...(shares ? ['notEmpty(usage_parts)'] : [])]
-  return db
-    .selectFrom(unionOf(pieces).as('piece'))
-    .select(['part', ...labels, ...MEASURES.map((name) => sql`sum(${sql.ref(`piece.${name}`)})`.as(name))])
-    .select(shares ? [sql`mapFilter((name, count) -> count != 0, sumMap(piece.usage_parts))`.as('usage_parts')] : [])
-    .groupBy(['part', ...labels.map(({ alias }) => sql.ref(alias as string))])
-    .having(sql.raw<SqlBool>(changed.join(' OR '))) as unknown as CostSql
+  return over(db, pieces)
+    .select([...labels, ...MEASURES.map((name) => sumOf(name).as(name))])
+    .select(shares ? [sql`mapFilter((name, count) -> count != 0, sumMap(source.usage_parts))`.as('usage_parts')] : [])
+    .select('part')
+    .groupBy([...labels, 'part'])
+    .having(sql.raw<SqlBool>(changed.join(' OR ')))
 }
 
-function unionOf(queries: readonly CostSql[]): CostSql {
-  return queries.reduce((union, query) => union.unionAll(query))
+function unionOf(queries: readonly Rows[]): Rows | null {
+  return queries.length === 0 ? null : queries.reduce((union, query) => union.unionAll(query))
 }
 
 /** An adjustment is a month's usage as it is now, less all that was stated of it. */
 async function piecesOf(
-  context: QueryContext,
+  db: Database,
   { basis, statement }: Source,
-  index: number,
-  { columns, shares }: UsageQuestion,
-): Promise<CostSql[]> {
-  const part = basis.parts[index] as Part
-  const piece = (rows: CostSql, sign: number, nameOf: (column: Column) => string | null): CostSql =>
-    rows
-      .select(sql`toUInt16(${index})`.as('part'))
-      .select(
-        columns.map((column, position) => {
-          const name = nameOf(column)
-          return (name === null ? sql`''` : sql`CAST(${sql.ref(`source.${name}`)} AS String)`).as(`c${position}`)
-        }),
-      )
-      .select(COUNT_MEASURES.map((name) => sql`toInt64(${sql.ref(`source.${name}`)}) * ${sign}`.as(name)))
-      .select(COST_PARTS.map((name) => sql`toDecimal128(${sql.ref(`source.${name}`)}, 12) * ${sign}`.as(name)))
-      .select(
-        shares
-          ? [
-              sql`mapApply((name, count) -> (CAST(name AS String), toInt64(count) * ${sign}), source.usage_parts)`.as(
-                'usage_parts',
-              ),
-            ]
-          : [],
-      ) as CostSql
-  const storedIn = (statements: readonly string[]): CostSql =>
-    stored(context.db, statements).where('source.month', '=', part.month)
-  const keptName = (column: Column): string | null => (KEPT.includes(column) ? column : null)
-  if (statement !== null) return [piece(storedIn([statement]), 1, keptName)]
+  part: Part,
+  columns: readonly Column[],
+  usageParts: boolean,
+): Promise<Piece[]> {
+  const keptLabel: Piece['labelOf'] = (column) => (KEPT.includes(column) ? sql.ref(`source.${column}`) : null)
+  const storedIn = (statements: readonly string[]): Rows =>
+    stored(db, statements).where('source.month', '=', part.month)
+  if (statement !== null) return [{ rows: storedIn([statement]), sign: 1, labelOf: keptLabel }]
 
   const { tracedFrom = part.from, to, timezone } = part
   if (tracedFrom >= to) return []
-  const by = part.adjustment ? columns.filter(keptName) : columns
-  const metered = await costSql(
-    context,
-    { by, where: [], range: { from: tracedFrom, to }, timezone },
-    { usageParts: shares },
-  )
-  const rows = metered && (context.db.selectFrom(metered.as('source')) as unknown as CostSql)
-  const now = rows ? [piece(rows, 1, (column) => (by.includes(column) ? `d${by.indexOf(column)}` : null))] : []
+  const [by, range] = [part.adjustment ? columns.filter(keptLabel) : columns, { from: tracedFrom, to }]
+  const plan = planSources({ by, where: [], range, timezone }, await readDays(db, range), { usageParts })
+  const tables = plan.stepRanges.length > 0 ? [from(db, 'billed_steps').where(within(plan.stepRanges))] : []
+  if (plan.grains && plan.rolled.length > 0) {
+    tables.push(
+      from(db, 'daily_rollup').where('source.grain', '=', plan.grains.rows.name).where(currentOn(plan.rolled)),
+    )
+  }
+  const labelOf: Piece['labelOf'] = (column) => (by.includes(column) ? dimensionSql(column, timezone) : null)
+  const now = tables.map((rows): Piece => ({ rows, sign: 1, labelOf }))
   if (!part.adjustment) return now
-  return [...now, piece(storedIn(basis.earlier).where('source.day', '>=', dayOf(tracedFrom, timezone)), -1, keptName)]
-}
-
-function arrayOf(names: readonly string[]): RawBuilder<unknown> {
-  return sql`[${sql.join(names.map((name) => sql.ref(name)))}]`
+  const stated = storedIn(basis.earlier).where('source.day', '>=', dayOf(tracedFrom, timezone))
+  return [...now, { rows: stated, sign: -1, labelOf: keptLabel }]
 }

@@ -17,6 +17,8 @@ export interface View {
   audience: string | null
   /** `listed` finds the prices that were used, and `split` also keeps a line for each. */
   prices: 'unused' | 'listed' | 'split'
+  /** Only this many of the first lines will be read. */
+  limit?: number | undefined
 }
 
 const MAX_GROUPINGS = 12

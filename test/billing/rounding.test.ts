@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { fixed, plain, roundHalfUp, roundShares, scaled } from '../../billing/statement/rounding.ts'
+import { fixed, LargestRemainder, plain, roundHalfUp, roundShares, scaled } from '../../billing/statement/rounding.ts'
 import { Spool } from '../../billing/statement/spool.ts'
 import { sumOf } from '../../pricing/money.ts'
 
@@ -15,6 +15,9 @@ test('shares add up to the total, and each is its exact amount rounded up or dow
       const total = roundHalfUp(sumOf(exacts), unit)
       const shares = roundShares(exacts, unit, total)
       expect(sumOf(shares)).toBe(total)
+      const inTurn = new LargestRemainder(unit)
+      for (const exact of exacts) inTurn.add(exact)
+      expect(exacts.map(inTurn.rounder(total))).toEqual(shares)
       const errors = shares.map((share, index) => share * unit - exacts[index])
       expect(errors.filter((error) => error <= -unit || error >= unit)).toEqual([])
     }),
@@ -39,9 +42,11 @@ test('decimals are written and read exactly', () => {
   expect([scaled('-0.5', 3), scaled('12', 2)]).toEqual([-500n, 1200n])
 })
 
-test('a spool gives back what it was given', () => {
+test('a spool gives back what it was given, from memory and from its file', () => {
   const items = Array.from({ length: 2500 }, (_, index) => ({ name: `客户${index}`, cost: BigInt(index) ** 9n }))
-  const spool = new Spool()
+  const spool = new Spool(100)
   for (const item of items) spool.push(item)
   expect(items.map((_, index) => spool.at(index))).toEqual(items)
+  spool.close()
+  expect(() => spool.at(100)).toThrow()
 })

@@ -1,7 +1,7 @@
+import type { UseQueryResult } from '@tanstack/react-query'
 import { Check, Layers } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { displayCount, displayShortCount, plural } from '../../../text/words.ts'
-import { api, useAnswer } from '../../kit/api.ts'
+import { displayShortCount, plural } from '../../../text/words.ts'
 import { Label } from '../../kit/cells.tsx'
 import { Button } from '../../kit/controls.tsx'
 import { titleOf } from '../../kit/format.ts'
@@ -59,8 +59,7 @@ export function TenantsCard({ preview }: { preview: Preview }): ReactNode {
   )
 }
 
-export function LinesCard(): ReactNode {
-  const preview = useAnswer(api.export.preview, { query: useStatementQuery() })
+export function LinesCard({ preview }: { preview: UseQueryResult<Preview> }): ReactNode {
   return (
     <Card
       title="Lines"
@@ -112,7 +111,10 @@ interface LineTableProps {
 function LineTable({ preview, ...table }: LineTableProps): ReactNode {
   const query = useStatementQuery()
   const { lines, line_count, by } = preview
-  const shown = lines.length < line_count ? `The first ${displayCount(lines.length)} of ` : ''
+  const footer =
+    line_count === lines.length
+      ? plural(line_count, 'line')
+      : `The first ${plural(lines.length, 'line')}. Downloads have them all.`
   const positions = new Map(lines.map((line, position) => [line, String(position)]))
   return (
     <Table
@@ -121,7 +123,7 @@ function LineTable({ preview, ...table }: LineTableProps): ReactNode {
       columns={columnsOf(preview)}
       rowKey={(line) => positions.get(line) ?? ''}
       download={() => saveStatement({ ...query, by: by.join(',') }, 'csv')}
-      footer={shown + plural(line_count, 'line')}
+      footer={footer}
     />
   )
 }

@@ -19,6 +19,8 @@ export function StatementPanel(): ReactNode {
   const { hrefWith } = useUrlState()
   const query = useStatementQuery()
   const summary = useAnswer(api.export.preview, { query: { ...query, by: 'tenant', limit: '20000' } })
+  // Asked here, so that it does not wait for the summary.
+  const lines = useAnswer(api.export.preview, { query })
   const isWhole = seesAllTenants && query.tenant === undefined
   const allTenants = (
     <LinkButton icon={ArrowLeft} href={hrefWith({ tenant: undefined })}>
@@ -38,15 +40,15 @@ export function StatementPanel(): ReactNode {
           <>
             {isWhole && <CloseNotice preview={preview} />}
             <Headline preview={preview} />
-            {preview.line_count === 0 && (
+            {preview.lines.length === 0 && (
               <Card>
                 <Empty icon={ReceiptText} title="Nothing to bill">
                   There is no usage in this period, and no adjustment falls on it.
                 </Empty>
               </Card>
             )}
-            {preview.line_count > 0 && isWhole && <TenantsCard preview={preview} />}
-            {preview.line_count > 0 && <LinesCard />}
+            {preview.lines.length > 0 && isWhole && <TenantsCard preview={preview} />}
+            {preview.lines.length > 0 && <LinesCard preview={lines} />}
             <Notes preview={preview} />
           </>
         )}
@@ -56,7 +58,7 @@ export function StatementPanel(): ReactNode {
 }
 
 function Headline({ preview }: { preview: Preview }): ReactNode {
-  const { currency, total, status, cost_usd, markup_usd = '0', unattributed, unpriced_calls } = preview
+  const { currency, total, status, cost_usd, markup_usd = '0', adjustments, unattributed, unpriced_calls } = preview
   const [only, ...otherRates] = new Set(preview.exchange_rates.map(({ rate }) => rate))
   const rate = otherRates.length > 0 ? "At each month's exchange rate" : only && `1 USD = ${only} ${currency}`
   const markup = (
@@ -75,9 +77,11 @@ function Headline({ preview }: { preview: Preview }): ReactNode {
           <Money usd={cost_usd} />
         </Stat>
       )}
-      <Stat label="Adjustments" hint="Changes to closed months">
-        <Amount value={preview.adjustments} currency={currency} />
-      </Stat>
+      {adjustments !== null && (
+        <Stat label="Adjustments" hint="Changes to closed months">
+          <Amount value={adjustments} currency={currency} />
+        </Stat>
+      )}
       {unattributed !== null && (
         <Stat label="Unattributed" hint={`${displayPercent(shareOf(unattributed, total))} names no tenant`}>
           <Amount value={unattributed} currency={currency} />
