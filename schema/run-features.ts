@@ -51,7 +51,7 @@ export const RUN_COLUMNS = `run_key start_time duration_ms long_run session_key 
 
 export const BYTES_PER_TOKEN = 4
 
-export const WORK_COLUMNS = WORK_FEATURES.map((name) => `work_${name}`)
+export const WORK_COLUMNS = WORK_FEATURES.map((name) => `work.${name}`)
 
 const EVENT = `Tuple(position Int64, cycles UInt32, cost Int64, prompt UInt64, output UInt32, reads UInt32, writes UInt32,
   savings Int64, prompt_key UInt32, ending UInt8, tool String, tool_key UInt64, runs UInt32, bytes UInt32)`
@@ -201,7 +201,7 @@ const PATHS = {
 }
 
 /**
- * A row for each run among the steps that `which` picks: `RUN_COLUMNS`, and an array `work_<feature>` with an
+ * A row for each run among the steps that `which` picks: `RUN_COLUMNS`, and an array `work.<feature>` with an
  * element for each agent that called a model. Rollups are written with this and live days are read with it.
  */
 export function runFeatures(db: Database, which: Expression<SqlBool>): Rows {
@@ -217,11 +217,11 @@ export function runFeatures(db: Database, which: Expression<SqlBool>): Rows {
   const runs = over(db, work)
     .select(['run_hash as run_key', ...named(RUN)])
     // One array of tuples is far quicker to gather than an array for each feature.
-    .select(named({ work: `groupArrayIf((${gathered.join()}), own_calls > 0)` }))
+    .select(named({ agents: `groupArrayIf((${gathered.join()}), own_calls > 0)` }))
     .groupBy('run_hash')
     .having(sql<SqlBool>`max(is_metered)`)
   return over(db, runs)
     .selectAll()
-    .select(named({ ...PATHS, work_supervises: SUPERVISES }))
-    .select(gathered.map((name, index) => sql.raw(`work.${index + 1}`).as(`work_${name}`)))
+    .select(named({ ...PATHS, 'work.supervises': SUPERVISES }))
+    .select(gathered.map((name, index) => sql.raw(`agents.${index + 1}`).as(`work.${name}`)))
 }

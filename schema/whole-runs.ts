@@ -67,7 +67,7 @@ export function wholeRuns(db: Database, days: readonly Range[], long: readonly R
 export function workOf(db: Database, runs: Rows, extra: Record<string, string> = {}): Rows {
   const kept = ['run_key', 'start_time', 'duration_ms']
   const added = { run_cost: 'arraySum(path_costs)', ...extra }
-  const arrays = WORK_FEATURES.map((name) => sql`${sql.ref(`work_${name}`)} AS ${sql.ref(name)}`)
+  const arrays = WORK_FEATURES.map((name) => sql`${sql.ref(`work.${name}`)} AS ${sql.ref(name)}`)
   const columns = sql.join([...kept, ...Object.keys(added), ...WORK_FEATURES].map(sql.ref))
   const crews = runs.select([...kept, ...named(added), ...WORK_COLUMNS])
   const work = sql`(SELECT ${columns} FROM ${crews} ARRAY JOIN ${sql.join(arrays)})`

@@ -3,7 +3,7 @@ import { COUNT_MEASURES } from '../../schema/measures.ts'
 import type { Part } from './basis.ts'
 import { LargestRemainder, roundShares } from './rounding.ts'
 import type { Spool } from './spool.ts'
-import { addAmounts, addSums, type ExactLine, noSums, type Sums } from './sums.ts'
+import { addAmounts, addSums, type ExactLine, noSums, pack, type Sums, unpack } from './sums.ts'
 import { AT_COST, type Terms } from './terms.ts'
 
 const UNPRICED = COUNT_MEASURES.indexOf('unpriced_calls')
@@ -31,12 +31,12 @@ export class Account {
   readonly shares: ExactLine[] = []
   readonly #rounding: LargestRemainder
   readonly #spooled: { start: number; count: number }
-  readonly #spool: Spool<ExactLine>
+  readonly #spool: Spool
   readonly #terms: readonly Terms[]
   readonly #unit: bigint
 
   /** `unit` is the currency's minor unit, to `EXACT_PLACES` decimals. */
-  constructor(tenant: string, spool: Spool<ExactLine>, terms: readonly Terms[], unit: bigint) {
+  constructor(tenant: string, spool: Spool, terms: readonly Terms[], unit: bigint) {
     this.tenant = tenant
     this.#rounding = new LargestRemainder(unit)
     this.#spooled = { start: spool.length, count: 0 }
@@ -63,7 +63,7 @@ export class Account {
       this.shares.push(line)
     } else {
       this.#spooled.count++
-      this.#spool.push(line)
+      this.#spool.push(pack(line))
     }
   }
 
@@ -72,7 +72,7 @@ export class Account {
     const round = this.#rounding.rounder(this.total)
     const { start, count } = this.#spooled
     for (let index = 0; index < this.lineCount; index++) {
-      const line = index < count ? this.#spool.at(start + index) : (this.shares[index - count] as ExactLine)
+      const line = index < count ? unpack(this.#spool.at(start + index)) : (this.shares[index - count] as ExactLine)
       const { part, rate } = this.#terms[line.part] as Terms
       const charges = line.costs.map((cost, kind) => cost * AT_COST + (line.markups[kind] as bigint))
       const charge = sumOf(charges)

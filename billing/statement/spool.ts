@@ -2,38 +2,39 @@ import { randomUUID } from 'node:crypto'
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { deserialize, serialize } from 'node:v8'
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { messageOf, UserError } from '../../config/errors.ts'
 
 const BATCH = 512
+/** Most statements are shorter, and need no file. */
+const HELD = 20_000
 /** A response that is never read, as to a HEAD request, never closes its spool. */
 const unclosed = new FinalizationRegistry<number>(closeSync)
 
-/** A list that keeps its first items in memory, and the others compressed in a temporary file. */
-export class Spool<Item> {
+/** A list of one-line texts. It keeps the first in memory, and the others compressed in a temporary file. */
+export class Spool {
   length = 0
-  readonly #held: Item[] = []
+  readonly #held: string[] = []
   readonly #room: number
   #file: number | undefined
   /** Where each batch begins in the file, and where the last ends. */
   readonly #offsets = [0]
-  #open: Item[] = []
-  #unpacked = { index: -1, items: [] as Item[] }
+  #open: string[] = []
+  #unpacked = { index: -1, items: [] as string[] }
 
-  constructor(room = 20_000) {
+  constructor(room = HELD) {
     this.#room = room
   }
 
-  push(item: Item): void {
+  push(item: string): void {
     if (this.length++ < this.#room) this.#held.push(item)
     else if (this.#open.push(item) === BATCH) this.#pack()
   }
 
   /** Quick when positions are asked for in order. */
-  at(position: number): Item {
-    if (position < this.#room) return this.#held[position] as Item
-    return this.#batch(Math.floor((position - this.#room) / BATCH))[(position - this.#room) % BATCH] as Item
+  at(position: number): string {
+    if (position < this.#room) return this.#held[position] as string
+    return this.#batch(Math.floor((position - this.#room) / BATCH))[(position - this.#room) % BATCH] as string
   }
 
   close(): void {
@@ -43,7 +44,7 @@ export class Spool<Item> {
   }
 
   #pack(): void {
-    const packed = deflateRawSync(serialize(this.#open), { level: 1 })
+    const packed = deflateRawSync(this.#open.join('\n'), { level: 1 })
     try {
       writeFileSync(this.#file ?? this.#create(), packed)
     } catch (error) {
@@ -62,13 +63,13 @@ export class Spool<Item> {
     return this.#file
   }
 
-  #batch(index: number): Item[] {
+  #batch(index: number): string[] {
     if (index === this.#unpacked.index) return this.#unpacked.items
     const [start = 0, end] = this.#offsets.slice(index, index + 2)
     if (end === undefined) return this.#open
     const packed = Buffer.allocUnsafe(end - start)
     readSync(this.#file as number, packed, 0, packed.length, start)
-    this.#unpacked = { index, items: deserialize(inflateRawSync(packed)) }
+    this.#unpacked = { index, items: inflateRawSync(packed).toString().split('\n') }
     return this.#unpacked.items
   }
 }

@@ -8,7 +8,6 @@ import type { Basis, Part } from './basis.ts'
 import { gather, questionOf } from './gather.ts'
 import { roundHalfUp, roundShares } from './rounding.ts'
 import { Spool } from './spool.ts'
-import type { ExactLine } from './sums.ts'
 import { EXACT_PLACES, Terms } from './terms.ts'
 import { type Focus, type Source, tenantAt } from './usage.ts'
 import { passes, type View } from './view.ts'
@@ -46,7 +45,7 @@ const LINES_PER_TENANT = 16
 export async function drawUp(context: QueryContext, source: Source, view: View): Promise<Statement> {
   const terms = source.basis.parts.map((part) => new Terms(part, source.basis.currency))
   const draw = async (focus?: Focus): Promise<Statement> => {
-    const spool = new Spool<ExactLine>()
+    const spool = new Spool()
     return drawInto(spool, context, source, terms, view, focus).catch((error: unknown) => {
       spool.close()
       throw error
@@ -71,7 +70,7 @@ export async function drawUp(context: QueryContext, source: Source, view: View):
 
 /** The grand total is rounded once. Tenants get their cents from it, and lines from their tenant's. */
 async function drawInto(
-  spool: Spool<ExactLine>,
+  spool: Spool,
   context: QueryContext,
   source: Source,
   terms: readonly Terms[],

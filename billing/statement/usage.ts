@@ -30,20 +30,20 @@ export const PRICE_COLUMNS = ['price_status', 'price_id', 'tool_price_id'] as co
 const KEPT: readonly Column[] = [...KEPT_LABELS, ...PRICE_COLUMNS]
 const MEASURES = [...COUNT_MEASURES, ...COST_PARTS]
 
-/** The embedded engine shares this process's memory, so it spills to disk early. */
+/** The embedded engine shares this process's memory, so it spills to disk early, and reads each spill back in small pieces. */
 const IN_LITTLE_MEMORY = sql.raw(`SETTINGS max_threads = 1, max_block_size = 4096,
-  max_bytes_before_external_group_by = 40000000, max_bytes_ratio_before_external_group_by = 0,
-  max_bytes_before_external_sort = 20000000, max_bytes_ratio_before_external_sort = 0,
-  prefer_external_sort_block_bytes = 500000`)
+  max_bytes_before_external_group_by = 100000000, max_bytes_ratio_before_external_group_by = 0,
+  max_bytes_before_external_sort = 80000000, max_bytes_ratio_before_external_sort = 0,
+  prefer_external_sort_block_bytes = 250000, temporary_files_buffer_size = 65536`)
 
 export interface Usage {
   /** The position of its part in the basis. */
   part: number
   /** One for each column; '' when missing. */
   labels: string[]
-  /** In the order of `COUNT_MEASURES`, and picodollars in the order of `COST_PARTS`. */
+  /** In the order of `COUNT_MEASURES`, and picodollars in the order of `COST_PARTS` with commas between. */
   counts: number[]
-  costs: string[]
+  costs: string
   shares?: UsageCounts
 }
 
@@ -88,11 +88,13 @@ export async function readUsage(
   if (sums === null) return []
   const labels = question.columns.map((_, index) => `c${index}`)
   const order = question.byTenant ? ['c0', 'part', ...labels.slice(1)] : ['part', ...labels]
+  // Then the time goes into reading, which is quicker on every core.
+  const isShort = (focus ? question.forTotals : question.columns).length <= 1
   return over(context.db, sums)
     .select(['part', sql`[${sql.join(labels.map(sql.ref))}]`.as('labels'), ...figures(sql.ref)])
     .select(question.shares ? ['usage_parts as shares'] : [])
     .orderBy(sql.join(order.map(sql.ref)))
-    .modifyEnd(IN_LITTLE_MEMORY)
+    .$if(!isShort, (query) => query.modifyEnd(IN_LITTLE_MEMORY))
     .stream() as AsyncIterable<unknown> as AsyncIterable<Usage>
 }
 
@@ -147,7 +149,10 @@ export function stored(db: Database, statements: readonly string[]): Rows {
 /** The `counts` and `costs` of `Usage`. */
 function figures(measure: (name: string) => RawBuilder<unknown>): Selected[] {
   const picodollars = COST_PARTS.map((name) => sql`toString(reinterpretAsInt128(${measure(name)}))`)
-  return [sql`[${sql.join(COUNT_MEASURES.map(measure))}]`.as('counts'), sql`[${sql.join(picodollars)}]`.as('costs')]
+  return [
+    sql`[${sql.join(COUNT_MEASURES.map(measure))}]`.as('counts'),
+    sql`concatWithSeparator(',', ${sql.join(picodollars)})`.as('costs'),
+  ]
 }
 
 function sumOf(name: string): RawBuilder<unknown> {

@@ -50,8 +50,12 @@ export function memberOf(text: string): Member {
   return { business_path: business_path || null, agent: agent || null }
 }
 
-/** The baselines for a period. `members` are the agents that they are wanted for. */
-export async function learnBaselines(context: QueryContext, period: Range, members: Member[]): Promise<Baselines> {
+/** The baselines for a period. `members` gives the agents that they are wanted for. */
+export async function learnBaselines(
+  context: QueryContext,
+  period: Range,
+  members: () => Promise<Member[]>,
+): Promise<Baselines> {
   const { min_runs, baselines: pins } = context.settings.waste
   const days = await readDays(context.db, { from: period.from - HISTORY_MS, to: period.to })
   const own = days.filter((day) => day.to > period.from)
@@ -67,7 +71,9 @@ export async function learnBaselines(context: QueryContext, period: Range, membe
   ])
   const isNew = (member: Member): boolean => learn(first(member), min_runs).source !== 'history'
   const recent =
-    cheap.length < days.length && members.some(isNew) ? byMember(await sampleDays(context, days, tiers)) : first
+    cheap.length < days.length && (await members()).some(isNew)
+      ? byMember(await sampleDays(context, days, tiers))
+      : first
   const pinnedOf = pinned.map(byMember)
 
   return {

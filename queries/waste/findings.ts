@@ -9,7 +9,8 @@ import { nameRuns, PLACE, type RunPlace } from '../runs/names.ts'
 import { type Member, memberOf } from './baselines.ts'
 import type { Detector, Judged } from './detector.ts'
 import { DETECTORS, WASTE_KINDS, type WasteKind } from './detectors/index.ts'
-import { JUDGED_COLUMNS, type Taught } from './judge.ts'
+import { JUDGED_FIELDS, type Taught } from './judge.ts'
+import { unpacked } from './packed.ts'
 
 export interface Finding extends Member {
   kind: WasteKind
@@ -38,8 +39,12 @@ export interface Cause extends Member {
   example: Finding
 }
 
-interface Row extends Omit<Judged, 'extra'>, RunPlace {
-  extra: [string, number, number, number, number, number][]
+type StoredWork = Omit<Judged, 'extra'> & { extra: [string, number, number, number, number, number][] }
+
+interface Row extends RunPlace {
+  /** In the order of `JUDGED_FIELDS`. */
+  judged: unknown[]
+  member: string
   kind: WasteKind
   baseline: number
   picodollars: [wasted: string, knockOn: string, run: string, cause: string]
@@ -49,7 +54,11 @@ interface Row extends Omit<Judged, 'extra'>, RunPlace {
   all_runs: number
 }
 
-const SHOWN = [...JUDGED_COLUMNS.filter((name) => name !== 'run_key'), 'kind']
+const SHOWN = ['judged', 'member', 'baseline', 'duration_ms', 'kind']
+
+/** Looking for chains of comparisons finds none, and takes a third of the time that planning this query does. */
+const SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 500000000, max_bytes_before_external_sort = 300000000,
+  optimize_and_compare_chain = 0`
 
 /** The causes, and a page of the findings, dearest first. One pass gives both, so they always agree. */
 export async function readFindings(
@@ -60,7 +69,7 @@ export async function readFindings(
 ): Promise<{ runs: number; causes: Cause[]; findings: Finding[] }> {
   const order = 'ORDER BY wasted DESC, run_key, member, kind'
   const cause = `OVER (PARTITION BY kind, baseline ${order} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`
-  const ranked = findings.select(['run_key', 'wasted', 'knock_on', ...SHOWN]).select(
+  const ranked = findings.select(['run_key', 'start_time', 'run_cost', 'wasted', 'knock_on', ...SHOWN]).select(
     named({
       position: `row_number() OVER (${order})`,
       place_in_cause: `row_number() ${cause}`,
@@ -77,9 +86,7 @@ export async function readFindings(
       )
       .where(sql<SqlBool>`(place_in_cause = 1 OR position BETWEEN ${offset + 1} AND ${offset + limit})`)
       .orderBy('position')
-      .modifyEnd(
-        sql`SETTINGS max_bytes_before_external_group_by = 500000000, max_bytes_before_external_sort = 300000000`,
-      ),
+      .modifyEnd(SETTINGS),
   )
   const nameOf = await nameRuns(db, rows, ['tenant'])
   const found = rows.map((row) => {
@@ -107,7 +114,8 @@ function present(row: Row, run: string, tenant: string | null, taught: readonly 
   const index = WASTE_KINDS.indexOf(row.kind)
   const { explain, fix } = DETECTORS[index] as Detector
   const [wasted_usd, knock_on_usd, run_cost_usd] = row.picodollars.map(usdOf) as [Usd, Usd, Usd]
-  const extra = row.extra.map(([tool, times, , , carried_tokens]) => ({ tool, times, carried_tokens }))
+  const work = unpacked<StoredWork>(JUDGED_FIELDS, row.judged)
+  const extra = work.extra.map(([tool, times, , , carried_tokens]) => ({ tool, times, carried_tokens }))
   const knockOn = knock_on_usd === '0' ? '' : ` Its supervisor's prompts grew too, by ${displayUsd(knock_on_usd)}.`
   return {
     kind: row.kind,
@@ -118,8 +126,8 @@ function present(row: Row, run: string, tenant: string | null, taught: readonly 
     wasted_usd,
     knock_on_usd,
     run_cost_usd,
-    unpriced: row.input_rate === 0 && wasted_usd === '0',
-    evidence: explain({ ...row, extra }, taught[row.baseline - 1]?.usual[index]) + knockOn,
+    unpriced: work.input_rate === 0 && wasted_usd === '0',
+    evidence: explain({ ...work, extra }, taught[row.baseline - 1]?.usual[index]) + knockOn,
     fix,
     link: `/runs/${encodeURIComponent(run)}`,
   }

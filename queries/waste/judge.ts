@@ -6,6 +6,7 @@ import { workOf } from '../../schema/whole-runs.ts'
 import { type Lesson, usualSql } from './detector.ts'
 import { DETECTORS } from './detectors/index.ts'
 import { settleCrews } from './knock-on.ts'
+import { packed } from './packed.ts'
 import { learnPrompts, promptColumns } from './prompts.ts'
 import { cycleColumns, extraColumn, learnHabits } from './repeats.ts'
 
@@ -18,19 +19,22 @@ export interface Taught {
 
 type Columns = Record<string, RawBuilder<unknown>>
 
-/** Those of `Judged`, where to find the run, and `baseline`: the agent's place in what was taught, from 1. */
-export const JUDGED_COLUMNS = [
+/** The fields of `Judged`. */
+export const JUDGED_FIELDS = [
   ...WORK_FEATURES.filter((name) => name !== 'tools' && name !== 'repeats'),
-  ...['usual_prompt', 'extra', 'idle_cycles', 'baseline', 'run_key', 'start_time', 'duration_ms', 'run_cost'],
+  ...['usual_prompt', 'extra', 'idle_cycles'],
 ]
 
+/** `baseline` is the agent's place in what was taught, from 1. */
+const KEPT = ['member', 'baseline', 'run_key', 'start_time', 'duration_ms', 'run_cost']
+
 const OF_THE_RUN = {
-  run_cache_reads: 'arraySum(work_cache_read_tokens)',
+  run_cache_reads: 'arraySum(work.cache_read_tokens)',
   // Some crews give each agent a run of its own, and share a session.
-  crew: 'if(length(work_member) = 1 AND session_key != 0, session_key, run_key)',
+  crew: 'if(length(work.member) = 1 AND session_key != 0, session_key, run_key)',
 }
 
-/** From runs: a row for each finding, with `kind`, `wasted`, `knock_on` and `JUDGED_COLUMNS`. */
+/** From runs: a row for each finding, with `kind`, `wasted`, `knock_on`, `judged` and `KEPT`. */
 export function findingsOf(db: Database, runs: Rows, taught: readonly Taught[]): Rows {
   const add = (rows: Rows, columns: Columns): Rows =>
     over(db, rows)
@@ -47,19 +51,25 @@ export function findingsOf(db: Database, runs: Rows, taught: readonly Taught[]):
 
   const work = workOf(db, runs, OF_THE_RUN).selectAll().select(place.as('baseline')).where('baseline', '>', 0)
   const habits = usualSql(taught.map(({ lesson }) => learnHabits(lesson)))
+  const founds = Object.fromEntries(verdicts.map(({ kind, found }) => [`found_${kind}`, found]))
+  const bornes = Object.fromEntries(
+    verdicts.flatMap(({ kind, knockOn }) => (knockOn ? [[`borne_${kind}`, knockOn]] : [])),
+  )
   const measured = [
     extraColumn(habits),
     cycleColumns(habits),
     promptColumns(usualSql(taught.map(({ lesson }) => learnPrompts(lesson.runs)))),
-    Object.fromEntries(verdicts.map(({ kind, found }) => [`found_${kind}`, found])),
-    Object.fromEntries(verdicts.flatMap(({ kind, knockOn }) => (knockOn ? [[`borne_${kind}`, knockOn]] : []))),
+    founds,
+    bornes,
   ].reduce(add, work)
   const suspect = verdicts.flatMap(({ isFound, knockOn, borne }) =>
     knockOn ? [isFound, sql`${borne} > 0`] : [isFound],
   )
   const estimates = verdicts.map(({ isFound, wasted }) => sql`if(${isFound}, ${picodollars(wasted)}, 0)`)
+  const flags = Object.keys({ ...founds, ...bornes })
   const claimed = over(db, measured)
-    .selectAll()
+    .select([...KEPT, 'crew', 'cost', 'discarded_cost', ...flags])
+    .select(packed(JUDGED_FIELDS).as('judged'))
     // Running totals that stop at the agent's cost, so that each claim is of what the earlier ones left.
     .select(
       sql`arrayMap(total -> least(total, cost + discarded_cost), arrayCumSum([toInt64(0), ${sql.join(estimates)}]))`.as(
@@ -74,7 +84,7 @@ export function findingsOf(db: Database, runs: Rows, taught: readonly Taught[]):
     const unclaimed = sql`cost + discarded_cost - claimed + ${amount}`
     return { kind, found: isFound, amount, borne: knockOn && sql<number>`least(${picodollars(borne)}, ${unclaimed})` }
   })
-  return settleCrews(db, over(db, claimed), claims, JUDGED_COLUMNS)
+  return settleCrews(db, over(db, claimed), claims, ['judged', ...KEPT])
 }
 
 function picodollars(estimate: RawBuilder<unknown>): RawBuilder<number> {

@@ -18,22 +18,29 @@ export function settleCrews(db: Database, rows: Rows, claims: readonly Claim[], 
   const each = claims.map(
     ({ kind, found, amount, borne = sql`0` }) => sql`(${kind}, ${found} > 0, ${amount}, toInt64(${borne}))`,
   )
-  const agents = over(db, rows.select(['crew', 'claimed', ...kept, sql`[${sql.join(each)}]`.as('claims')]))
-  const byKind = (sum: (claim: string) => string): RawBuilder<unknown> =>
-    sql.raw(`[${claims.map(({ borne }, index) => (borne ? `toInt64(${sum(`claims[${index + 1}]`)})` : '0')).join()}]`)
-  // Grouping is several times quicker than a window over so many small crews.
-  const crews = agents
-    .select(byKind((claim) => `countIf(${claim}.2 AND ${claim}.4 = 0)`).as('causes'))
-    .select(byKind((claim) => `sum(${claim}.4)`).as('borne'))
-    .select(sql`groupArrayIf((claims, claimed, ${sql.join(kept.map(sql.ref))}), has(claims.2, 1))`.as('flagged'))
+  const byKind = (sum: (claim: Claim) => RawBuilder<unknown>): RawBuilder<unknown> =>
+    sql`[${sql.join(claims.map((claim) => (claim.borne ? sql`toInt64(${sum(claim)})` : sql`0`)))}]`
+  const isFlagged = sql.join(
+    claims.map(({ found }) => found),
+    sql` OR `,
+  )
+  // Grouping is several times quicker than a window over so many small crews. A tuple costs nothing to build, so the
+  // claims become an array only for the few agents that are flagged.
+  const crews = rows
+    .select(byKind(({ found, borne }) => sql`countIf(${found} AND ${borne} = 0)`).as('causes'))
+    .select(byKind(({ borne }) => sql`sum(${borne})`).as('borne'))
+    .select(
+      sql`groupArrayIf(((${sql.join(each)}), claimed, ${sql.join(kept.map(sql.ref))}), ${isFlagged})`.as('flagged'),
+    )
     .groupBy('crew')
     .having(sql<SqlBool>`notEmpty(flagged)`)
+  const listed = sql.raw(`[${claims.map((_, index) => `(one.1).${index + 1}`).join()}]`)
   const flagged = over(db, crews).select(['causes', 'borne', sql`arrayJoin(flagged)`.as('one')])
   const findings = over(db, flagged)
     .select(kept.map((name, index) => sql.raw(`one.${index + 3}`).as(name)))
     .select(sql`one.2`.as('claimed'))
     .select(
-      sql`arrayJoin(arrayFilter(c -> (c.1).2 AND ((c.1).4 = 0 OR c.2 = 0), arrayZip(one.1, causes, borne)))`.as(
+      sql`arrayJoin(arrayFilter(c -> (c.1).2 AND ((c.1).4 = 0 OR c.2 = 0), arrayZip(${listed}, causes, borne)))`.as(
         'claim',
       ),
     )

@@ -2,7 +2,7 @@ import { type SqlBool, sql } from 'kysely'
 import { divideRounded, formatUsd, parseUsd } from '../../pricing/money.ts'
 import { DAY_MS, dayOf, type Range } from '../../schema/calendar.ts'
 import { within } from '../../schema/kysely.ts'
-import type { Usd } from '../../schema/measures.ts'
+import type { Sums, Usd } from '../../schema/measures.ts'
 import { named, over, type Rows } from '../../schema/rows.ts'
 import { RUN_COLUMNS, runFeatures, WORK_COLUMNS } from '../../schema/run-features.ts'
 import type { QueryContext } from '../context.ts'
@@ -10,7 +10,7 @@ import { type Filter, filtersSql } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { type PeriodAnswer, periodAnswer } from '../runs/answer.ts'
 import type { Found } from '../runs/find.ts'
-import { planRuns, runsOf } from '../runs/source.ts'
+import { planRuns, type RunPlan, runsOf } from '../runs/source.ts'
 import { sumCost } from '../sum-cost.ts'
 import { type Baseline, type BaselineSource, learnBaselines, type Member } from './baselines.ts'
 import { DETECTORS, type WasteKind } from './detectors/index.ts'
@@ -51,18 +51,18 @@ export interface WasteReport extends PeriodAnswer {
   notes: string[]
 }
 
+type Spend = Member & Sums
+
 const NOTHING = { runs: 0, causes: [], findings: [] }
 
 export async function wasteReport(context: QueryContext, request: WasteRequest): Promise<WasteReport> {
   const { period, where, run } = request
   const { timezone } = period
-  const plan = await planRuns(context, period)
-  const range = { from: Math.min(period.to, Math.max(period.from, plan.expired.at(-1)?.to ?? 0)), to: period.to }
-  const spend = (filters: Filter[]) =>
-    sumCost(context, { by: ['business_path', 'agent'], where: filters, range, timezone })
-  const [everyone, filtered] = await Promise.all([spend([]), where.length > 0 ? spend(where) : undefined])
-  const agents = everyone.filter(({ calls }) => calls > 0)
-  const { of, notes } = await learnBaselines(context, period, agents)
+  const spending = readSpending(context, request)
+  const [{ plan, range, agents, spent }, { of, notes }] = await Promise.all([
+    spending,
+    learnBaselines(context, period, async () => (await spending).agents),
+  ])
   const judged = agents.map((agent) => ({ agent, baseline: of(agent) }))
 
   const taught = judged.flatMap(({ agent, baseline: { runs, spread, habit } }): Taught[] => {
@@ -82,7 +82,6 @@ export async function wasteReport(context: QueryContext, request: WasteRequest):
       ? NOTHING
       : await readFindings(context.db, asked(context, findingsOf(context.db, runs, taught), request), taught, request)
 
-  const spent = filtered ?? everyone
   const weekly = weeklyRate(range, context.now)
   const wasted = sumUsd(found.causes.map((cause) => cause.wasted_usd))
   const unjudged = judged.filter(({ baseline }) => baseline.runs.length === 0)
@@ -112,6 +111,19 @@ export async function wasteReport(context: QueryContext, request: WasteRequest):
     })),
     notes: unjudged.length > 0 ? [tooFew, ...notes] : notes,
   }
+}
+
+/** Of the days that have not expired: the agents that called a model, and the spend that matches the filters. */
+async function readSpending(
+  context: QueryContext,
+  { period, where }: WasteRequest,
+): Promise<{ plan: RunPlan; range: Range; agents: Spend[]; spent: Spend[] }> {
+  const plan = await planRuns(context, period)
+  const range = { from: Math.min(period.to, Math.max(period.from, plan.expired.at(-1)?.to ?? 0)), to: period.to }
+  const spend = (filters: Filter[]): Promise<Spend[]> =>
+    sumCost(context, { by: ['business_path', 'agent'], where: filters, range, timezone: period.timezone })
+  const [everyone, filtered] = await Promise.all([spend([]), where.length > 0 ? spend(where) : undefined])
+  return { plan, range, agents: everyone.filter(({ calls }) => calls > 0), spent: filtered ?? everyone }
 }
 
 /** These filters pick among the findings. The others pick whole runs. */

@@ -20,7 +20,7 @@ export async function typicalRun(
 ): Promise<{ id: string; description: string }> {
   const member = { business_path: lead.business_path || null, agent: lead.agent || null }
   const week = weeksOf(found, context.settings.timezone)
-  const { runs, source, available } = (await learnBaselines(context, week, [member])).of(member)
+  const { runs, source, available } = (await learnBaselines(context, week, async () => [member])).of(member)
   const typical = runs.toSorted((a, b) => a.run_cost - b.run_cost)[(runs.length - 1) >> 1]
   if (typical === undefined) {
     throw new UserError(

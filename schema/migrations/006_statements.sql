@@ -31,7 +31,15 @@ CREATE TABLE IF NOT EXISTS statement_usage (
   cache_write_cost_usd Decimal128(12),
   output_cost_usd Decimal128(12),
   other_cost_usd Decimal128(12),
-  usage_parts Map(String, Int64)
+  usage_parts Map(String, Int64),
+
+  -- Tenants' totals are read from this, without the millions of rows that they add up.
+  PROJECTION totals (
+    SELECT statement, month, tenant, day,
+      sum(calls), sum(unpriced_calls), sum(input_tokens), sum(cache_read_tokens), sum(cache_write_tokens), sum(output_tokens),
+      sum(input_cost_usd), sum(cache_read_cost_usd), sum(cache_write_cost_usd), sum(output_cost_usd), sum(other_cost_usd)
+    GROUP BY statement, month, tenant, day
+  )
 )
 ENGINE = MergeTree
 PARTITION BY statement
