@@ -1,17 +1,25 @@
 /** Whole multiples of `10^-places` as a decimal with exactly that many places. */
 export function fixed(amount: bigint, places: number): string {
-  const digits = (amount < 0n ? -amount : amount).toString().padStart(places + 1, '0')
-  const point = digits.length - places
-  return `${amount < 0n ? '-' : ''}${digits.slice(0, point)}${places > 0 ? '.' : ''}${digits.slice(point)}`
+  if (amount < 0n) return `-${fixed(-amount, places)}`
+  const digits = amount === 0n ? '0' : amount.toString()
+  return withPoint(digits, digits.length - places)
 }
 
 /** `fixed` without trailing zeros. */
 export function plain(amount: bigint, places: number): string {
   if (amount === 0n) return '0'
-  const text = fixed(amount, places)
-  let end = text.length
-  while (places > 0 && text[end - 1] === '0') end--
-  return text.slice(0, text[end - 1] === '.' ? end - 1 : end)
+  if (amount < 0n) return `-${plain(-amount, places)}`
+  const digits = amount.toString()
+  const point = digits.length - places
+  let end = digits.length
+  while (end > point && digits[end - 1] === '0') end--
+  return withPoint(digits.slice(0, end), point)
+}
+
+/** `point` is how many of the digits come before it, and negative when zeros come between. */
+function withPoint(digits: string, point: number): string {
+  if (point <= 0) return `0.${'0'.repeat(-point)}${digits}`
+  return point === digits.length ? digits : `${digits.slice(0, point)}.${digits.slice(point)}`
 }
 
 /** A plain decimal of at most `places` decimals, in whole multiples of `10^-places`. */

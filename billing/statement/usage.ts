@@ -34,7 +34,7 @@ const MEASURES = [...COUNT_MEASURES, ...COST_PARTS]
 const IN_LITTLE_MEMORY = sql.raw(`SETTINGS max_threads = 1, max_block_size = 4096,
   max_bytes_before_external_group_by = 100000000, max_bytes_ratio_before_external_group_by = 0,
   max_bytes_before_external_sort = 80000000, max_bytes_ratio_before_external_sort = 0,
-  prefer_external_sort_block_bytes = 250000, temporary_files_buffer_size = 65536`)
+  prefer_external_sort_block_bytes = 250000, temporary_files_buffer_size = 65536, min_insert_block_size_bytes = 30000000`)
 
 export interface Usage {
   /** The position of its part in the basis. */
