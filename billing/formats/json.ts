@@ -3,10 +3,9 @@ import { sumOf } from '../../pricing/money.ts'
 import type { ExchangeRate } from '../../queries/currency.ts'
 import { isoTime } from '../../schema/calendar.ts'
 import type { CountMeasure } from '../../schema/measures.ts'
-import { type Line, lineCount, unpricedCalls } from '../statement/account.ts'
-import { fixed, plain } from '../statement/rounding.ts'
+import { costAndMarkup, type Line, lineCount, unpricedCalls } from '../statement/account.ts'
+import { fixed } from '../statement/rounding.ts'
 import { linesOf, type Statement } from '../statement/statement.ts'
-import { CHARGE_PLACES } from '../statement/terms.ts'
 import { DEFAULT_GROUPING, type Grouping } from '../statement/view.ts'
 import { type Cell, type CHARGES, type Column, columnsOf, type kindOf } from './columns.ts'
 import { batches, type Format } from './format.ts'
@@ -115,10 +114,7 @@ function headOf(statement: Statement): JsonHead {
     status: close ? 'closed' : 'open',
     currency: basis.currency,
     total: fixed(total, basis.digits),
-    ...(isOurs && {
-      cost_usd: plain(sumOf(accounts.flatMap(({ sums }) => sums.costs)), 12),
-      markup_usd: plain(sumOf(accounts.flatMap(({ markups }) => markups)), CHARGE_PLACES),
-    }),
+    ...(isOurs && costAndMarkup(accounts)),
     unpriced_calls: unpricedCalls(accounts),
     issuer: basis.issuer,
     from: isoTime(basis.from),

@@ -82,7 +82,7 @@ function addRow(page: ExcelJS.Worksheet, cells: readonly SheetCell[]): void {
   row.commit()
 }
 
-/** The XML that `addRow` comes to, without exceljs's objects for each cell, which take several times as long. */
+/** The XML that `addRow` comes to, without exceljs's objects for each cell. It must follow a row that exceljs wrote. */
 function writeRow(workbook: object, page: object, number: number, cells: readonly SheetCell[]): void {
   if (cells.every(({ value }) => value === null)) return
   const { styles } = workbook as { styles: { addStyleModel(style: Style, type: number): number } }

@@ -1,9 +1,8 @@
 import { sumOf } from '../../pricing/money.ts'
 import { UNATTRIBUTED } from '../../text/words.ts'
-import { type Account, unpricedCalls } from '../statement/account.ts'
-import { fixed, plain } from '../statement/rounding.ts'
+import { type Account, costAndMarkup, unpricedCalls } from '../statement/account.ts'
+import { fixed } from '../statement/rounding.ts'
 import { linesOf, type Statement } from '../statement/statement.ts'
-import { CHARGE_PLACES } from '../statement/terms.ts'
 import { DEFAULT_GROUPING } from '../statement/view.ts'
 import { columnsOf, headingOf } from './columns.ts'
 import type { Format } from './format.ts'
@@ -64,12 +63,7 @@ function* summaryRows({ basis, view, accounts }: Statement): Generator<SheetCell
       STYLES.count,
     ),
     number(unpricedCalls(of), STYLES.count),
-    ...(view.audience === null
-      ? [
-          number(plain(sumOf(of.flatMap(({ sums }) => sums.costs)), 12), STYLES.dollars),
-          number(plain(sumOf(of.flatMap(({ markups }) => markups)), CHARGE_PLACES), STYLES.dollars),
-        ]
-      : []),
+    ...(view.audience === null ? Object.values(costAndMarkup(of)).map((usd) => number(usd, STYLES.dollars)) : []),
   ]
 
   const centres = new Map<string, bigint>()

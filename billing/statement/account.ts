@@ -1,10 +1,10 @@
-import { sumOf } from '../../pricing/money.ts'
+import { sumBy, sumOf } from '../../pricing/money.ts'
 import { COUNT_MEASURES } from '../../schema/measures.ts'
 import type { Part } from './basis.ts'
-import { LargestRemainder, roundShares } from './rounding.ts'
+import { LargestRemainder, plain, roundShares } from './rounding.ts'
 import type { Spool } from './spool.ts'
 import { addAmounts, addSums, type ExactLine, noSums, pack, type Sums, unpack } from './sums.ts'
-import { AT_COST, type Terms } from './terms.ts'
+import { AT_COST, CHARGE_PLACES, type Terms } from './terms.ts'
 
 const UNPRICED = COUNT_MEASURES.indexOf('unpriced_calls')
 
@@ -87,6 +87,20 @@ export class Account {
 
 export function lineCount(accounts: readonly Account[]): number {
   return accounts.reduce((count, account) => count + account.lineCount, 0)
+}
+
+/** What is ours alone to see, in exact US dollars. */
+export function costAndMarkup(accounts: readonly Account[]): { cost_usd: string; markup_usd: string } {
+  return {
+    cost_usd: plain(
+      sumBy(accounts, ({ sums }) => sumOf(sums.costs)),
+      12,
+    ),
+    markup_usd: plain(
+      sumBy(accounts, ({ markups }) => sumOf(markups)),
+      CHARGE_PLACES,
+    ),
+  }
 }
 
 /** An adjustment that prices calls at last takes them off its own month, not off this one. */

@@ -83,7 +83,7 @@ export function questionOf(terms: readonly Terms[], view: View): UsageQuestion {
     centresByPath && used.includes('cost_centre') ? ['business_path'] : []
   const forTotals: Column[] = [
     ...(byTenant || terms.some(({ changeByTenant }) => changeByTenant) ? (['tenant'] as const) : []),
-    ...(terms.some(({ changeByDay }) => changeByDay) ? (['day'] as const) : []),
+    ...(terms.some(({ starts }) => starts.length > 1) ? (['day'] as const) : []),
     ...filtered.filter((column) => column !== 'cost_centre'),
     ...pathFor(filtered),
   ]
@@ -91,6 +91,7 @@ export function questionOf(terms: readonly Terms[], view: View): UsageQuestion {
   return {
     columns: [...new Set([...keyColumns(view), ...forTotals, ...pathFor(view.by), ...forPrices])],
     forTotals,
+    days: view.by.includes('day') ? undefined : [...new Set(terms.flatMap(({ starts }) => starts))].sort(),
     byTenant,
     shares: view.prices === 'split',
   }

@@ -2,7 +2,7 @@
 export function fixed(amount: bigint, places: number): string {
   if (amount < 0n) return `-${fixed(-amount, places)}`
   const digits = amount === 0n ? '0' : amount.toString()
-  return withPoint(digits, digits.length - places)
+  return placePoint(digits, digits.length - places)
 }
 
 /** `fixed` without trailing zeros. */
@@ -13,11 +13,11 @@ export function plain(amount: bigint, places: number): string {
   const point = digits.length - places
   let end = digits.length
   while (end > point && digits[end - 1] === '0') end--
-  return withPoint(digits.slice(0, end), point)
+  return placePoint(digits.slice(0, end), point)
 }
 
 /** `point` is how many of the digits come before it, and negative when zeros come between. */
-function withPoint(digits: string, point: number): string {
+function placePoint(digits: string, point: number): string {
   if (point <= 0) return `0.${'0'.repeat(-point)}${digits}`
   return point === digits.length ? digits : `${digits.slice(0, point)}.${digits.slice(point)}`
 }

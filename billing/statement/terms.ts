@@ -23,8 +23,8 @@ interface Rule {
 /** A part's rules and rate, ready to apply. */
 export class Terms {
   readonly part: Part
-  /** Whether a rule begins within the part, so that usage must be read by day. */
-  readonly changeByDay: boolean
+  /** The part's first day, and each later one on which a rule begins. */
+  readonly starts: string[]
   /** Whether the tenant makes a difference to what usage is charged, or to where it is booked. */
   readonly changeByTenant: boolean
   readonly #currency: string
@@ -37,7 +37,8 @@ export class Terms {
     const { markups, cost_centres, unattributed } = part.rules
     const [first, last] = daysOf(part)
     this.part = part
-    this.changeByDay = [...markups, ...cost_centres].some(({ from = '' }) => first < from && from <= last)
+    const begun = [...markups, ...cost_centres].map(({ from = '' }) => from)
+    this.starts = [first, ...begun.filter((day) => first < day && day <= last)]
     this.changeByTenant = unattributed === 'spread' || [...markups, ...cost_centres].some(({ tenant }) => tenant)
     this.#currency = currency
     this.#lastDay = last

@@ -3,7 +3,7 @@ import type { QueryContext } from '../../queries/context.ts'
 import { currentOn, readDays } from '../../queries/days.ts'
 import { type Column, dimensionSql } from '../../queries/filters.ts'
 import { planSources } from '../../queries/plan.ts'
-import { dayOf } from '../../schema/calendar.ts'
+import { DAY_MS, dayOf } from '../../schema/calendar.ts'
 import { type Database, within } from '../../schema/kysely.ts'
 import { COST_PARTS, COUNT_MEASURES } from '../../schema/measures.ts'
 import { from, over, type Rows, rowsOf } from '../../schema/rows.ts'
@@ -52,6 +52,8 @@ export interface UsageQuestion {
   columns: readonly Column[]
   /** Those of them that a tenant's total depends on. */
   forTotals: readonly Column[]
+  /** Where days matter only to rules: each day is given as the latest of these that it is not before. */
+  days?: readonly string[] | undefined
   /** Rows come by tenant, part and the other columns; else by part and columns. */
   byTenant: boolean
   /** Adds the counts that have rates of their own. */
@@ -88,8 +90,10 @@ export async function readUsage(
   if (sums === null) return []
   const labels = question.columns.map((_, index) => `c${index}`)
   const order = question.byTenant ? ['c0', 'part', ...labels.slice(1)] : ['part', ...labels]
-  // Then the time goes into reading, which is quicker on every core.
-  const isShort = (focus ? question.forTotals : question.columns).length <= 1
+  // With a few rows for each tenant, the time goes into reading, which is quicker on every core.
+  const isShort = (focus ? question.forTotals : question.columns).every(
+    (column) => column === 'tenant' || (column === 'day' && question.days),
+  )
   return over(context.db, sums)
     .select(['part', sql`[${sql.join(labels.map(sql.ref))}]`.as('labels'), ...figures(sql.ref)])
     .select(question.shares ? ['usage_parts as shares'] : [])
@@ -161,7 +165,7 @@ function sumOf(name: string): RawBuilder<unknown> {
 
 /** Its rows have `part`, the columns as `c0`, `c1`… and the measures. */
 async function usageSql(db: Database, source: Source, question: UsageQuestion, focus?: Focus): Promise<Rows | null> {
-  const { columns, forTotals, shares } = question
+  const { columns, forTotals, days, shares } = question
   const groups = focus
     ? [
         { tenants: isIn(focus), told: columns, shares },
@@ -172,7 +176,10 @@ async function usageSql(db: Database, source: Source, question: UsageQuestion, f
     groups.map(async (group) => {
       const pieces = await piecesOf(db, source, part, group.told, group.shares)
       const each = pieces.map(({ rows, sign, labelOf }) => {
-        const labels = columns.map((column) => (group.told.includes(column) ? labelOf(column) : null))
+        const labels = columns.map((column) => {
+          const label = group.told.includes(column) ? labelOf(column) : null
+          return column === 'day' && days ? label && roundedDown(label, days) : label
+        })
         const parts = group.shares ? sql`sumMap(source.usage_parts)` : sql`CAST(map() AS Map(String, Int64))`
         return summed(rows.where(group.tenants), labels, sign, shares ? parts : null).select(
           sql`toUInt16(${index})`.as('part'),
@@ -182,6 +189,11 @@ async function usageSql(db: Database, source: Source, question: UsageQuestion, f
     }),
   )
   return unionOf((await Promise.all(sums)).flat())
+}
+
+function roundedDown(day: RawBuilder<unknown>, days: readonly string[]): RawBuilder<unknown> {
+  const numbers = days.map((start) => Date.parse(start) / DAY_MS)
+  return sql`toDate(roundDown(toUInt16(toDate(${day})), [${sql.join(numbers)}]))`
 }
 
 function isIn(focus: Focus): RawBuilder<SqlBool> {

@@ -10,7 +10,6 @@ import { type Member, memberOf } from './baselines.ts'
 import type { Detector, Judged } from './detector.ts'
 import { DETECTORS, WASTE_KINDS, type WasteKind } from './detectors/index.ts'
 import { JUDGED_FIELDS, type Taught } from './judge.ts'
-import { unpacked } from './packed.ts'
 
 export interface Finding extends Member {
   kind: WasteKind
@@ -84,7 +83,8 @@ export async function readFindings(
       .select(
         named({ picodollars: '[toString(wasted), toString(knock_on), toString(run_cost), toString(cause_wasted)]' }),
       )
-      .where(sql<SqlBool>`(place_in_cause = 1 OR position BETWEEN ${offset + 1} AND ${offset + limit})`)
+      // Not OR and BETWEEN: to simplify those, ClickHouse hashes the whole query for each operand.
+      .where(sql<SqlBool>`if(place_in_cause = 1, 1, position = clamp(position, ${offset + 1}, ${offset + limit}))`)
       .orderBy('position')
       .modifyEnd(SETTINGS),
   )
@@ -114,7 +114,7 @@ function present(row: Row, run: string, tenant: string | null, taught: readonly 
   const index = WASTE_KINDS.indexOf(row.kind)
   const { explain, fix } = DETECTORS[index] as Detector
   const [wasted_usd, knock_on_usd, run_cost_usd] = row.picodollars.map(usdOf) as [Usd, Usd, Usd]
-  const work = unpacked<StoredWork>(JUDGED_FIELDS, row.judged)
+  const work = Object.fromEntries(JUDGED_FIELDS.map((name, field) => [name, row.judged[field]])) as StoredWork
   const extra = work.extra.map(([tool, times, , , carried_tokens]) => ({ tool, times, carried_tokens }))
   const knockOn = knock_on_usd === '0' ? '' : ` Its supervisor's prompts grew too, by ${displayUsd(knock_on_usd)}.`
   return {

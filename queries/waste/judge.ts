@@ -6,7 +6,6 @@ import { workOf } from '../../schema/whole-runs.ts'
 import { type Lesson, usualSql } from './detector.ts'
 import { DETECTORS } from './detectors/index.ts'
 import { settleCrews } from './knock-on.ts'
-import { packed } from './packed.ts'
 import { learnPrompts, promptColumns } from './prompts.ts'
 import { cycleColumns, extraColumn, learnHabits } from './repeats.ts'
 
@@ -19,7 +18,7 @@ export interface Taught {
 
 type Columns = Record<string, RawBuilder<unknown>>
 
-/** The fields of `Judged`. */
+/** The fields of `Judged`. They travel as one tuple, since ClickHouse plans each column anew at every stage. */
 export const JUDGED_FIELDS = [
   ...WORK_FEATURES.filter((name) => name !== 'tools' && name !== 'repeats'),
   ...['usual_prompt', 'extra', 'idle_cycles'],
@@ -69,7 +68,7 @@ export function findingsOf(db: Database, runs: Rows, taught: readonly Taught[]):
   const flags = Object.keys({ ...founds, ...bornes })
   const claimed = over(db, measured)
     .select([...KEPT, 'crew', 'cost', 'discarded_cost', ...flags])
-    .select(packed(JUDGED_FIELDS).as('judged'))
+    .select(sql`(${sql.join(JUDGED_FIELDS.map(sql.ref))})`.as('judged'))
     // Running totals that stop at the agent's cost, so that each claim is of what the earlier ones left.
     .select(
       sql`arrayMap(total -> least(total, cost + discarded_cost), arrayCumSum([toInt64(0), ${sql.join(estimates)}]))`.as(

@@ -8,7 +8,6 @@ import type { QueryContext } from '../context.ts'
 import type { Day } from '../days.ts'
 import { PLACE, type RunPlace } from '../runs/names.ts'
 import { currentRows } from '../runs/source.ts'
-import { packed, unpacked } from './packed.ts'
 import { groupBy } from './statistics.ts'
 
 export interface Sample extends Work, RunPlace {
@@ -22,7 +21,6 @@ export interface Sample extends Work, RunPlace {
 /** By member. */
 export type Samples = Map<string, Sample[]>
 
-const SAMPLED = [...WORK_FEATURES, 'duration_ms', 'run_cost']
 const MOST_SAMPLES = 256
 const LEAST_DRAWS = 32
 
@@ -60,12 +58,9 @@ export function sampleSteps({ db, settings }: QueryContext, steps: RawBuilder<Sq
 
 async function read(rows: Rows, tier: RawBuilder<unknown>): Promise<Samples> {
   const query = rows
-    .select([...PLACE, packed(SAMPLED).as('sampled'), tier.as('tier')])
+    .select([...PLACE, ...WORK_FEATURES, 'duration_ms', 'run_cost', tier.as('tier')])
     .select(named({ member_key: 'toString(cityHash64(member))' }))
     .orderBy(sql`tier, draw, source.run_key`)
     .modifyEnd(sql`LIMIT ${MOST_SAMPLES} BY member`)
-  const samples = (await rowsOf<{ sampled: unknown[] }>(query)).map(({ sampled, ...rest }) =>
-    unpacked<Sample>(SAMPLED, sampled, rest),
-  )
-  return groupBy(samples, ({ member }) => member)
+  return groupBy(await rowsOf<Sample>(query), ({ member }) => member)
 }

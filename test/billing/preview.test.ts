@@ -38,6 +38,12 @@ billing: { unattributed: spread, markups: [{ percent: 7, tenant: c, from: 2026-1
     expect(preview).toMatchObject({ ...head, ...expected, lines: lines.slice(0, limit) })
   })
 
+  test('and a dated rule gives the same amounts whether or not lines are by day', async () => {
+    const [byDay, whole] = await Promise.all(['tenant,day', 'tenant'].map((by) => statement(ledger, '2026-10', { by })))
+    expect([whole.tenants, whole.markup_usd]).toEqual([byDay.tenants, byDay.markup_usd])
+    expect(whole.markup_usd).not.toBe('0')
+  })
+
   test('and some tenants have the lines that they have among all', async () => {
     const whole = await statement(ledger, '2026-10')
     const some = await statement(ledger, '2026-10', { where: ['tenant=i', 'tenant=😀'] })
