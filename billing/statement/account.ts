@@ -1,9 +1,9 @@
 import { sumBy, sumOf } from '../../pricing/money.ts'
-import { COUNT_MEASURES } from '../../schema/measures.ts'
+import { COST_PARTS, COUNT_MEASURES } from '../../schema/measures.ts'
 import type { Part } from './basis.ts'
 import { LargestRemainder, plain, roundShares } from './rounding.ts'
 import type { Spool } from './spool.ts'
-import { addAmounts, addSums, type ExactLine, noSums, pack, type Sums, unpack } from './sums.ts'
+import { addAmounts, addSums, type ExactLine, noSums, type Sums } from './sums.ts'
 import { AT_COST, CHARGE_PLACES, type Terms } from './terms.ts'
 
 const UNPRICED = COUNT_MEASURES.indexOf('unpriced_calls')
@@ -63,7 +63,7 @@ export class Account {
       this.shares.push(line)
     } else {
       this.#spooled.count++
-      this.#spool.push(pack(line))
+      pushLine(this.#spool, line)
     }
   }
 
@@ -71,8 +71,9 @@ export class Account {
   *lines(): Generator<Line> {
     const round = this.#rounding.rounder(this.total)
     const { start, count } = this.#spooled
+    const next = lineReader(this.#spool, start)
     for (let index = 0; index < this.lineCount; index++) {
-      const line = index < count ? unpack(this.#spool.at(start + index)) : (this.shares[index - count] as ExactLine)
+      const line = index < count ? next() : (this.shares[index - count] as ExactLine)
       const { part, rate } = this.#terms[line.part] as Terms
       const charges = line.costs.map((cost, kind) => cost * AT_COST + (line.markups[kind] as bigint))
       const charge = sumOf(charges)
@@ -82,6 +83,27 @@ export class Account {
       const { shared, labels, ledgerAccount, counts, costs, markups, priced } = line
       yield { part, shared, labels, ledgerAccount, counts, costs, markups, priced, charge, amounts, amount }
     }
+  }
+}
+
+/** Value by value, which is several times quicker to store and read than objects or text. */
+function pushLine(spool: Spool, line: ExactLine): void {
+  for (const value of [line.part, line.ledgerAccount, line.priced, line.labels.length]) spool.push(value)
+  for (const label of line.labels) spool.push(label)
+  for (const count of line.counts) spool.push(count)
+  for (const amounts of [line.costs, line.markups]) for (const amount of amounts) spool.push(amount || 0)
+}
+
+function lineReader(spool: Spool, start: number): () => ExactLine {
+  let position = start
+  const next = <Value>(): Value => spool.at(position++) as Value
+  const amount = (): bigint => next<bigint | 0>() || 0n
+  return () => {
+    const [part, ledgerAccount, priced] = [next<number>(), next<string>(), next<ExactLine['priced']>()]
+    const labels: string[] = []
+    for (let left = next<number>(); left > 0; left--) labels.push(next())
+    const [counts, costs, markups] = [COUNT_MEASURES.map(next<number>), COST_PARTS.map(amount), COST_PARTS.map(amount)]
+    return { part, shared: false, labels, ledgerAccount, counts, costs, markups, priced }
   }
 }
 

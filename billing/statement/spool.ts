@@ -2,39 +2,39 @@ import { randomUUID } from 'node:crypto'
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { deflateRawSync, inflateRawSync } from 'node:zlib'
+import { deserialize, serialize } from 'node:v8'
 import { messageOf, UserError } from '../../config/errors.ts'
 
-const BATCH = 512
-/** Most statements are shorter, and need no file. */
-const HELD = 20_000
+const BATCH = 8_192
+/** About 20,000 lines. Most statements are shorter, and need no file. */
+const HELD = 500_000
 /** A response that is never read, as to a HEAD request, never closes its spool. */
 const unclosed = new FinalizationRegistry<number>(closeSync)
 
-/** A list of one-line texts. It keeps the first in memory, and the others compressed in a temporary file. */
+/** A list that keeps its first values in memory, and the others in a temporary file. */
 export class Spool {
   length = 0
-  readonly #held: string[] = []
+  readonly #held: unknown[] = []
   readonly #room: number
   #file: number | undefined
   /** Where each batch begins in the file, and where the last ends. */
   readonly #offsets = [0]
-  #open: string[] = []
-  #unpacked = { index: -1, items: [] as string[] }
+  #open: unknown[] = []
+  #unpacked = { index: -1, items: [] as unknown[] }
 
   constructor(room = HELD) {
     this.#room = room
   }
 
-  push(item: string): void {
+  push(item: unknown): void {
     if (this.length++ < this.#room) this.#held.push(item)
     else if (this.#open.push(item) === BATCH) this.#pack()
   }
 
   /** Quick when positions are asked for in order. */
-  at(position: number): string {
-    if (position < this.#room) return this.#held[position] as string
-    return this.#batch(Math.floor((position - this.#room) / BATCH))[(position - this.#room) % BATCH] as string
+  at(position: number): unknown {
+    if (position < this.#room) return this.#held[position] as unknown
+    return this.#batch(Math.floor((position - this.#room) / BATCH))[(position - this.#room) % BATCH] as unknown
   }
 
   close(): void {
@@ -44,7 +44,7 @@ export class Spool {
   }
 
   #pack(): void {
-    const packed = deflateRawSync(this.#open.join('\n'), { level: 1 })
+    const packed = serialize(this.#open)
     try {
       writeFileSync(this.#file ?? this.#create(), packed)
     } catch (error) {
@@ -63,13 +63,13 @@ export class Spool {
     return this.#file
   }
 
-  #batch(index: number): string[] {
+  #batch(index: number): unknown[] {
     if (index === this.#unpacked.index) return this.#unpacked.items
     const [start = 0, end] = this.#offsets.slice(index, index + 2)
     if (end === undefined) return this.#open
     const packed = Buffer.allocUnsafe(end - start)
     readSync(this.#file as number, packed, 0, packed.length, start)
-    this.#unpacked = { index, items: inflateRawSync(packed).toString().split('\n') }
+    this.#unpacked = { index, items: deserialize(packed) }
     return this.#unpacked.items
   }
 }

@@ -30,40 +30,6 @@ export function sumsOf({ counts, costs }: Pick<Usage, 'counts' | 'costs'>): Sums
   return { counts, costs: costs.split(',').map((cost) => (cost === '0' ? 0n : BigInt(cost))) }
 }
 
-type Packed = number | string
-
-/** As one line of text. It is for lines that are no shares. */
-export function pack({ part, labels, ledgerAccount, counts, costs, markups, priced }: ExactLine): string {
-  const price = priced ? [packAmount(priced.factor), priced.shares] : []
-  return JSON.stringify([part, labels, ledgerAccount, counts, costs.map(packAmount), markups.map(packAmount), ...price])
-}
-
-export function unpack(text: string): ExactLine {
-  type Fields = [number, string[], string, number[], Packed[], Packed[], Packed?, UsageCounts?]
-  const [part, labels, ledgerAccount, counts, costs, markups, factor, shares = {}] = JSON.parse(text) as Fields
-  const priced = factor === undefined ? undefined : { factor: BigInt(factor), shares }
-  return {
-    part,
-    shared: false,
-    labels,
-    ledgerAccount,
-    counts,
-    costs: costs.map(unpackAmount),
-    markups: markups.map(unpackAmount),
-    priced,
-  }
-}
-
-/** Numbers are quicker than text, where they are exact. */
-function packAmount(amount: bigint): Packed {
-  const number = amount === 0n ? 0 : Number(amount)
-  return Number.isSafeInteger(number) ? number : String(amount)
-}
-
-function unpackAmount(amount: Packed): bigint {
-  return amount === 0 ? 0n : BigInt(amount)
-}
-
 export function addAmounts(into: bigint[], amounts: readonly bigint[], times = 1n): void {
   if (times === 0n) return
   for (let index = 0; index < into.length; index++) {

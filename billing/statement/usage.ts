@@ -4,6 +4,7 @@ import { currentOn, readDays } from '../../queries/days.ts'
 import { type Column, dimensionSql } from '../../queries/filters.ts'
 import { planSources } from '../../queries/plan.ts'
 import { DAY_MS, dayOf } from '../../schema/calendar.ts'
+import { FULL_GRAIN } from '../../schema/grains.ts'
 import { type Database, within } from '../../schema/kysely.ts'
 import { COST_PARTS, COUNT_MEASURES } from '../../schema/measures.ts'
 import { from, over, type Rows, rowsOf } from '../../schema/rows.ts'
@@ -120,6 +121,20 @@ export async function tenantAt({ db }: QueryContext, source: Source, place: numb
 
 /** Copies an open statement's usage, with every kept label, under a statement's id. */
 export async function storeUsage({ db }: QueryContext, basis: Basis, statement: string): Promise<void> {
+  const [own, ...adjustments] = basis.parts as [Part, ...Part[]]
+  // A day too large for the full rollup is copied by itself: a month of those would take over a gigabyte at once.
+  const large = (await readDays(db, own)).filter(
+    ({ state, grains }) => state === 'rolled' && !grains.includes(FULL_GRAIN.name),
+  )
+  let start = own.from
+  for (const to of [...large.map((day) => day.to).filter((end) => end < own.to), own.to]) {
+    await insertUsage(db, { ...basis, parts: [{ ...own, from: start, to }] }, statement)
+    start = to
+  }
+  await insertUsage(db, { ...basis, parts: adjustments }, statement)
+}
+
+async function insertUsage(db: Database, basis: Basis, statement: string): Promise<void> {
   const question = { columns: KEPT, forTotals: KEPT, byTenant: true, shares: true }
   const sums = await usageSql(db, { basis, statement: null }, question)
   if (sums === null) return

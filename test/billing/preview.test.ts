@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest'
 import { csvField } from '../../billing/formats/csv.ts'
 import { toCsv } from '../../text/csv.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
-import { call, close, prices, statement } from './support.ts'
+import { call, close, download, prices, sha256, statement } from './support.ts'
 
 // JavaScript sorts the last two the other way round from ClickHouse.
 const TENANTS = [undefined, ...'abcdefghij', 'ｚ', '😀']
@@ -49,6 +49,15 @@ billing: { unattributed: spread, markups: [{ percent: 7, tenant: c, from: 2026-1
     const some = await statement(ledger, '2026-10', { where: ['tenant=i', 'tenant=😀'] })
     expect(some.lines).toEqual(whole.lines.filter(({ tenant }) => ['i', '😀'].includes(tenant)))
   })
+})
+
+test('a month whose days lack the full rollup is closed day by day, to the same statement', async () => {
+  let ledger = await testLedger(prices())
+  await ledger.send(usage('2026-09'))
+  ledger = await ledger.reopen()
+  await ledger.ledger.warehouse.engine.command("INSERT INTO day_pointers SELECT * REPLACE ('[]' AS grains) FROM days")
+  const open = await download(ledger, { period: '2026-09' })
+  expect(await close(ledger, '2026-09')).toMatchObject({ sha256: sha256(open) })
 })
 
 test("a statement's CSV cells are written as every other CSV's", () => {

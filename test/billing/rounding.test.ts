@@ -43,7 +43,7 @@ test('decimals are written and read exactly', () => {
 })
 
 test('a spool gives back what it was given, from memory and from its file', () => {
-  const items = Array.from({ length: 2500 }, (_, index) => `客户${index}`)
+  const items = Array.from({ length: 20_000 }, (_, index) => (index % 2 ? `客户${index}` : BigInt(index) ** 9n))
   const spool = new Spool(100)
   for (const item of items) spool.push(item)
   expect(items.map((_, index) => spool.at(index))).toEqual(items)
