@@ -11,7 +11,7 @@ import { recordRequest } from './activity.ts'
 import { Share, tooSlow } from './body-budget.ts'
 import { failureOf } from './failures.ts'
 import type { Ledger } from './ledger.ts'
-import { acceptExport, acknowledge } from './routes/otlp.ts'
+import { acknowledge } from './routes/otlp.ts'
 
 type Call = ServerReadableStream<Buffer, Uint8Array>
 
@@ -79,7 +79,7 @@ async function receive(ledger: Ledger, call: Call, answer: sendUnaryData<Uint8Ar
     authorize(caller, 'ingest')
     const body = await reading(() => messageIn(call))
     share.hold(body.length)
-    answer(null, await acknowledge(await acceptExport(ledger.pipeline.receiver, body, 'protobuf'), 'protobuf', 'grpc'))
+    answer(null, await acknowledge(await ledger.pipeline.receiver.acceptRequest(body, 'protobuf'), 'protobuf', 'grpc'))
     record(grpc.status.OK)
   } catch (error) {
     const { status, message } = failureOf(error, caller)

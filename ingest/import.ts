@@ -16,7 +16,7 @@ export async function importFile(receiver: Receiver, bytes: AsyncIterable<Uint8A
   const result: ImportResult = { spans: 0, rejected: 0, problems: [] }
   const commits: Promise<void>[] = []
   for await (const piece of readSpanFile(bytes)) {
-    const { accepted, problems, committed } = await receiver.accept(() => piece, Number.POSITIVE_INFINITY)
+    const { accepted, problems, committed } = await receiver.acceptPiece(piece)
     result.spans += accepted
     result.rejected += problems.length
     result.problems.push(...problems.slice(0, MAX_LISTED_PROBLEMS - result.problems.length))

@@ -1,39 +1,50 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../config/errors.ts'
-import { dayOf } from '../schema/calendar.ts'
-import { BlockBuilder, wide } from '../schema/native/block.ts'
+import type { NativeBlock } from '../schema/engine/engine.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
-import { displayCount } from '../text/words.ts'
-import { readSpan } from './dialects/read-span.ts'
-import type { Decoded, Problem } from './formats/raw-span.ts'
+import type { Decoded } from './formats/raw-span.ts'
+import { decodeRequest, type Encoding } from './formats/request.ts'
 import type { Gate } from './gate.ts'
 import { Batch } from './log/batch.ts'
+import { type Admission, type Admitted, Encoder } from './log/encoder.ts'
+import { EncoderThread } from './log/encoder-thread.ts'
 import { newTicket, writeTickets } from './log/queue.ts'
-import { SPAN_FIELDS } from './log/span-row.ts'
 import type { Rulebook } from './rules.ts'
-import type { Span } from './span.ts'
-import { MAX_TRACE_SPANS, TraceQuota } from './trace-quota.ts'
+import { TraceQuota } from './trace-quota.ts'
 import type { Worker } from './worker/worker.ts'
 
-export interface Receipt {
-  accepted: number
-  problems: Problem[]
+export interface Receipt extends Admitted {
   /** Resolves once the accepted spans are synced to disk. */
   committed: Promise<void>
 }
 
-const MAX_UNCOMMITTED_SPANS = 20_000
+/** The requests that share one insert. */
+interface Commit {
+  batch: number
+  spans: number
+  /** Where their rows are being gathered. */
+  encoders: Set<Encoder | EncoderThread>
+  done: Promise<void>
+}
 
-/** Validates spans and appends them to the log. While one insert runs, the next gathers all that arrives. */
+/** Well inside the ten seconds after which exporters give up. */
+const PATIENCE_MS = 4_000
+const MAX_UNCOMMITTED_SPANS = 20_000
+/** A smaller body is decoded sooner than it is passed to the thread. */
+const MIN_THREAD_BYTES = 32_000
+const MAX_UNDECODED_BYTES = 16_000_000
+
+/** Appends spans to the log. While one insert runs, the next gathers all that arrives. */
 export class Receiver {
   readonly #warehouse: Warehouse
   readonly #rulebook: Rulebook
   readonly #gate: Gate
   readonly #worker: Worker | null
   readonly #quota: TraceQuota
-  readonly #gathered = new BlockBuilder<Span>({ ...SPAN_FIELDS, batch: wide(() => this.#lastBatch) })
-  /** The commit that the gathered spans will share. */
-  #nextCommit: Promise<void> | null = null
+  readonly #encoder = new Encoder()
+  #thread: EncoderThread | null = null
+  #undecodedBytes = 0
+  #gathering: Commit | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
   #lastBatch = 0
 
@@ -50,33 +61,29 @@ export class Receiver {
     return this.#lastBatch
   }
 
-  /** Waits for room, at most `patienceMs`, and only then decodes: bytes take far less memory than spans. */
-  async accept(decode: () => Decoded, patienceMs: number): Promise<Receipt> {
-    const deadline = Date.now() + patienceMs
-    const canWait = patienceMs === Number.POSITIVE_INFINITY
-    for (let room = this.#awaitedRoom(canWait); room !== null; room = this.#awaitedRoom(canWait)) {
-      if (Date.now() > deadline)
-        throw new UserError('Spans are arriving faster than they can be stored.', 'unavailable')
-      await room
-    }
-    const refusal = this.#gate.whyNoSpans()
-    if (refusal !== null) throw new UserError(refusal, 'unavailable')
-    const { spans: raws, problems } = decode()
-    const { current: rules, expiredBefore } = this.#rulebook
-    const spans: Span[] = []
-    for (const raw of raws) {
-      try {
-        const span = readSpan(raw, rules.reading)
-        if (span.startMs < expiredBefore)
-          problems.push({ line: raw.line, cause: expired(expiredBefore, rules.settings.timezone) })
-        else if (this.#quota.isFull(span.traceId)) problems.push({ line: raw.line, cause: overQuota(span.traceId) })
-        else spans.push(span)
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error
-        problems.push({ line: raw.line, cause: error.message })
+  /** Waits a while for room, and only then decodes: bytes take far less memory than spans. It uses up the body. */
+  acceptRequest(body: Buffer, encoding: Encoding): Promise<Receipt> {
+    return this.#accept(PATIENCE_MS, async (commit, admission) => {
+      const { length } = body
+      if (length < MIN_THREAD_BYTES || !EncoderThread.available) {
+        return this.#encodeHere(decodeRequest(body, encoding), commit, admission)
       }
-    }
-    return { accepted: spans.length, problems, committed: spans.length === 0 ? Promise.resolve() : this.#append(spans) }
+      if (this.#thread === null || this.#thread.broken) this.#thread = new EncoderThread()
+      commit.encoders.add(this.#thread)
+      this.#undecodedBytes += length
+      try {
+        const admitted = await this.#thread.add(body, encoding, admission)
+        commit.spans += admitted.accepted
+        return admitted
+      } finally {
+        this.#undecodedBytes -= length
+      }
+    })
+  }
+
+  /** A piece of a file, which waits for room however long that takes. */
+  acceptPiece(piece: Decoded): Promise<Receipt> {
+    return this.#accept(null, (commit, admission) => this.#encodeHere(piece, commit, admission))
   }
 
   /** Resolves when every commit under way has ended. */
@@ -84,34 +91,77 @@ export class Receiver {
     await this.#lastCommit
   }
 
+  async close(): Promise<void> {
+    await this.drain()
+    await this.#thread?.close()
+    this.#thread = null
+  }
+
+  async #accept(
+    patienceMs: number | null,
+    encode: (commit: Commit, admission: Admission) => Admitted | Promise<Admitted>,
+  ): Promise<Receipt> {
+    const canWait = patienceMs === null
+    const deadline = Date.now() + (patienceMs ?? Number.POSITIVE_INFINITY)
+    for (let room = this.#awaitedRoom(canWait); room !== null; room = this.#awaitedRoom(canWait)) {
+      if (Date.now() > deadline)
+        throw new UserError('Spans are arriving faster than they can be stored.', 'unavailable')
+      await room
+    }
+    const refusal = this.#gate.whyNoSpans()
+    if (refusal !== null) throw new UserError(refusal, 'unavailable')
+
+    // Chosen in the same turn as the encoding is ordered, so it is this commit that takes the rows.
+    this.#gathering ??= this.#beginCommit()
+    const commit = this.#gathering
+    const { current: rules, expiredBefore } = this.#rulebook
+    const admitted = await encode(commit, {
+      batch: commit.batch,
+      reading: rules.reading,
+      expiredBefore,
+      timezone: rules.settings.timezone,
+      fullTraces: this.#quota.fullTraces,
+    })
+    return { ...admitted, committed: admitted.accepted === 0 ? Promise.resolve() : commit.done }
+  }
+
+  #encodeHere(decoded: Decoded, commit: Commit, admission: Admission): Admitted {
+    commit.encoders.add(this.#encoder)
+    commit.spans += decoded.spans.length
+    return this.#encoder.add(decoded, admission)
+  }
+
   #awaitedRoom(canWait: boolean): Promise<unknown> | null {
-    // An insert can hang for far longer than a sender waits.
-    if (this.#gathered.rows >= MAX_UNCOMMITTED_SPANS) {
+    if ((this.#gathering?.spans ?? 0) >= MAX_UNCOMMITTED_SPANS || this.#undecodedBytes >= MAX_UNDECODED_BYTES) {
+      // An insert can hang for far longer than a sender waits.
       return Promise.race([this.#lastCommit, sleep(500, undefined, { ref: false })])
     }
     // A worker that is failing or standing by must not stop ingest: the log can wait for it.
     return this.#worker?.active && this.#worker.handoff.isFull(canWait) ? this.#worker.progress(100) : null
   }
 
-  #append(spans: readonly Span[]): Promise<void> {
-    if (this.#nextCommit === null) {
-      this.#lastBatch = Math.max(Date.now(), this.#lastBatch + 1)
-      this.#nextCommit = this.#lastCommit.then(() => setImmediate()).then(() => this.#commit())
-      this.#lastCommit = this.#nextCommit.catch(() => undefined)
+  #beginCommit(): Commit {
+    this.#lastBatch = Math.max(Date.now(), this.#lastBatch + 1)
+    const commit: Commit = {
+      batch: this.#lastBatch,
+      spans: 0,
+      encoders: new Set(),
+      done: this.#lastCommit.then(() => setImmediate()).then(() => this.#write(commit)),
     }
-    this.#gathered.add(spans)
-    return this.#nextCommit
+    this.#lastCommit = commit.done.catch(() => undefined)
+    return commit
   }
 
-  async #commit(): Promise<void> {
-    this.#nextCommit = null
-    const block = this.#gathered.take()
+  async #write({ batch, encoders }: Commit): Promise<void> {
+    this.#gathering = null
+    const block = joined(await Promise.all([...encoders].map((encoder) => encoder.take())))
+    if (block.rows === 0) return
     await this.#warehouse.engine.insertBlock('span_log', block)
-    const [batch] = Batch.allIn(block.bytes) as [Batch]
-    const ticket = newTicket(batch.id, batch.size)
-    this.#quota.add(batch)
+    const pieces = Batch.allIn(block.bytes)
+    const ticket = newTicket(batch, block.rows)
+    for (const piece of pieces) this.#quota.add(piece)
     // Before the ticket can be seen, or the worker might read the log and leave these behind.
-    if (this.#worker?.active) this.#worker.handoff.put(ticket, batch)
+    if (this.#worker?.active) this.#worker.handoff.put(ticket, pieces)
     try {
       await writeTickets(this.#warehouse, [ticket], false)
     } catch (error) {
@@ -122,11 +172,11 @@ export class Receiver {
   }
 }
 
-function expired(before: number, timezone: string): string {
-  const day = dayOf(before, timezone)
-  return `the span is from before ${day}, and those days have expired (retention_days), so their totals are final`
-}
-
-function overQuota(traceId: string): string {
-  return `trace ${traceId} has reached the limit of ${displayCount(MAX_TRACE_SPANS)} spans; start a new trace for each run`
+function joined(blocks: readonly NativeBlock[]): NativeBlock {
+  const filled = blocks.filter(({ rows }) => rows > 0)
+  if (filled.length === 1) return filled[0] as NativeBlock
+  return {
+    rows: filled.reduce((total, { rows }) => total + rows, 0),
+    bytes: Buffer.concat(filled.map(({ bytes }) => bytes)),
+  }
 }

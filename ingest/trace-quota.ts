@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache'
 import type { Batch } from './log/batch.ts'
-import { keyOf } from './log/keys.ts'
 
 /** A trace is settled whole, in memory. This many spans is nearly always one trace id that was never renewed. */
 export const MAX_TRACE_SPANS = 200_000
@@ -10,10 +9,10 @@ const COUNTED_FROM = 50
 /** Knows the traces that have reached their limit, resends included. */
 export class TraceQuota {
   readonly #counts = new LRUCache<number, number>({ max: 10_000 })
-  readonly #full = new LRUCache<number, true>({ max: 10_000 })
+  readonly #full = new LRUCache<number, true>({ max: 1_000 })
 
-  isFull(traceId: string): boolean {
-    return this.#full.size > 0 && this.#full.has(keyOf(traceId))
+  get fullTraces(): Set<number> {
+    return new Set(this.#full.keys())
   }
 
   /** Counts a batch as it is committed, since the worker may be far behind. */

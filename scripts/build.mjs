@@ -11,7 +11,8 @@ await build({
   logLevel: 'warn',
   ssr: { noExternal: BUNDLED_LIBRARIES },
   build: {
-    ssr: 'cli/main.ts',
+    ssr: true,
+    rolldownOptions: { input: ['cli/main.ts', 'ingest/log/encoder-entry.ts'] },
     outDir: 'dist/cli',
     assetsDir: 'chunks',
     target: 'node20',

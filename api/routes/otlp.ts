@@ -2,21 +2,15 @@ import { createRoute } from '@hono/zod-openapi'
 import type { Context } from 'hono'
 import { UserError } from '../../config/errors.ts'
 import { encodeExportResponse, encodeStatus } from '../../ingest/formats/otlp-response.ts'
-import { decodeRequest, type Encoding } from '../../ingest/formats/request.ts'
-import type { Receipt, Receiver } from '../../ingest/receiver.ts'
+import type { Encoding } from '../../ingest/formats/request.ts'
+import type { Receipt } from '../../ingest/receiver.ts'
 import { countSpans, type Transport } from '../activity.ts'
 import { failureOf } from '../failures.ts'
 import { withBody } from '../request-body.ts'
 import { type ApiEnv, access, router } from '../router.ts'
 
 const CONTENT_TYPES: Record<Encoding, string> = { protobuf: 'application/x-protobuf', json: 'application/json' }
-/** Well inside the ten seconds after which exporters give up. */
-const PATIENCE_MS = 4_000
 const LISTED_PROBLEMS = 5
-
-export function acceptExport(receiver: Receiver, body: Buffer, encoding: Encoding): Promise<Receipt> {
-  return receiver.accept(() => decodeRequest(body, encoding), PATIENCE_MS)
-}
 
 /** The response, once the spans are on disk. A step of its own, so that the body is not held meanwhile. */
 export async function acknowledge(
@@ -43,7 +37,7 @@ async function receive(c: Context<ApiEnv>): Promise<Response> {
   if (encoding === null) {
     throw new UserError('The content type must be application/x-protobuf or application/json.', 'unsupported')
   }
-  const receipt = await withBody(c, (body) => acceptExport(c.var.ledger.pipeline.receiver, body, encoding))
+  const receipt = await withBody(c, (body) => c.var.ledger.pipeline.receiver.acceptRequest(body, encoding))
   const response = await acknowledge(receipt, encoding, 'http')
   return new Response(response, { headers: { 'Content-Type': CONTENT_TYPES[encoding] } })
 }

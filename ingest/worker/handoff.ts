@@ -8,7 +8,7 @@ const MAX_SPANS_BEHIND = 2_000_000
 
 /** What the receiver has committed and a worker in the same process has yet to take. */
 export class Handoff {
-  readonly #waiting = new Map<string, Batch | null>()
+  readonly #waiting = new Map<string, Batch[] | null>()
   #spans = 0
   #heldSpans = 0
 
@@ -21,7 +21,7 @@ export class Handoff {
     return this.#spans >= (canWait ? MAX_HELD_SPANS / 2 : MAX_SPANS_BEHIND)
   }
 
-  put({ ticket, spans }: Ticket, batch: Batch): void {
+  put({ ticket, spans }: Ticket, batch: Batch[]): void {
     const holds = this.#heldSpans < MAX_HELD_SPANS
     this.#waiting.set(ticket, holds ? batch : null)
     this.#spans += spans
@@ -29,7 +29,7 @@ export class Handoff {
   }
 
   /** The batch, if it is held in memory. */
-  take({ ticket, spans }: Ticket): Batch | null {
+  take({ ticket, spans }: Ticket): Batch[] | null {
     const batch = this.#waiting.get(ticket) ?? null
     if (this.#waiting.delete(ticket)) this.#spans -= spans
     if (batch !== null) this.#heldSpans -= spans

@@ -23,7 +23,7 @@ import type { Versions } from './versions.ts'
 /** A ticket, with its batch when this process received it. */
 export interface Work {
   ticket: Ticket
-  batch: Batch | null
+  batch: Batch[] | null
 }
 
 /** The rest of a trace nearly always follows within seconds. */

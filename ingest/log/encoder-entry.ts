@@ -1,0 +1,30 @@
+// The program of an `EncoderThread`. It must never load chdb, which crashes outside the main thread.
+import { isDeepStrictEqual } from 'node:util'
+import { type MessagePort, parentPort } from 'node:worker_threads'
+import { UserError } from '../../config/errors.ts'
+import type { ReadOptions } from '../dialects/read-span.ts'
+import { decodeRequest } from '../formats/request.ts'
+import { Encoder } from './encoder.ts'
+import { type Answer, asBuffer, movable, type Order } from './encoder-thread.ts'
+
+const port = parentPort as MessagePort
+const encoder = new Encoder()
+let reading: ReadOptions | undefined
+
+port.on('message', (order: Order) => {
+  if (order === 'take') {
+    const block = encoder.take()
+    const bytes = movable(block.bytes)
+    port.postMessage({ result: { ...block, bytes } } satisfies Answer, [bytes.buffer])
+  } else port.postMessage(add(order))
+})
+
+function add({ body, encoding, admission }: Exclude<Order, 'take'>): Answer {
+  // Each message brings a copy, and what attributes mean is cached by the identity of these options.
+  if (reading === undefined || !isDeepStrictEqual(reading, admission.reading)) reading = admission.reading
+  try {
+    return { result: encoder.add(decodeRequest(asBuffer(body), encoding), { ...admission, reading }) }
+  } catch (error) {
+    return error instanceof UserError ? { error, fault: error.fault } : { error }
+  }
+}

@@ -1,0 +1,65 @@
+import { Worker as Thread } from 'node:worker_threads'
+import { type Fault, messageOf, UserError } from '../../config/errors.ts'
+import { packagePath } from '../../config/package.ts'
+import type { NativeBlock } from '../../schema/engine/engine.ts'
+import type { Encoding } from '../formats/request.ts'
+import type { Admission, Admitted } from './encoder.ts'
+
+export type Order = 'take' | { body: Uint8Array; encoding: Encoding; admission: Admission }
+
+/** An error loses its class on the way, so a `UserError` comes with its fault. */
+export type Answer = { result: unknown } | { error: unknown; fault?: Fault }
+
+/** An `Encoder` for whole requests on a thread of its own. It carries out orders in turn. */
+export class EncoderThread {
+  /** A thread cannot run TypeScript, so from the sources all is encoded on the main thread. */
+  static readonly available = !import.meta.url.endsWith('.ts')
+
+  readonly #thread = new Thread(packagePath('dist', 'cli', 'encoder-entry.js'))
+  readonly #waiting: ((answer: Answer) => void)[] = []
+  #failure: Answer | null = null
+
+  constructor() {
+    this.#thread.on('message', (answer: Answer) => this.#waiting.shift()?.(answer))
+    this.#thread.on('error', (error) => {
+      this.#failure = { error }
+      for (const answer of this.#waiting.splice(0)) answer({ error })
+    })
+  }
+
+  /** What it had gathered is lost, and every order fails. */
+  get broken(): boolean {
+    return this.#failure !== null
+  }
+
+  /** The caller must not use the body again. */
+  add(body: Buffer, encoding: Encoding, admission: Admission): Promise<Admitted> {
+    const moved = movable(body)
+    return this.#order({ body: moved, encoding, admission }, [moved.buffer])
+  }
+
+  async take(): Promise<NativeBlock> {
+    const { rows, bytes } = await this.#order<NativeBlock>('take', [])
+    return { rows, bytes: asBuffer(bytes) }
+  }
+
+  async close(): Promise<void> {
+    await this.#thread.terminate()
+  }
+
+  async #order<Result>(order: Order, moved: ArrayBuffer[]): Promise<Result> {
+    this.#thread.postMessage(order, moved)
+    const answer = this.#failure ?? (await new Promise<Answer>((resolve) => this.#waiting.push(resolve)))
+    if ('result' in answer) return answer.result as Result
+    throw answer.fault ? new UserError(messageOf(answer.error), answer.fault) : answer.error
+  }
+}
+
+/** The same bytes with their memory to themselves, which can then move to another thread without a copy. */
+export function movable(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  return bytes.length === bytes.buffer.byteLength ? (bytes as Uint8Array<ArrayBuffer>) : new Uint8Array(bytes)
+}
+
+export function asBuffer({ buffer, byteOffset, length }: Uint8Array): Buffer {
+  return Buffer.from(buffer, byteOffset, length)
+}
