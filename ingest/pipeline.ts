@@ -30,7 +30,8 @@ export class Pipeline {
     this.gate = new Gate(warehouse, rulebook)
     const closeBefore = (epochMs: number): Promise<void> =>
       rulebook.expireBefore(epochMs).then(() => this.receiver.drain())
-    this.worker = role === 'all' ? new Worker(warehouse, rulebook, this.gate, { closeBefore }) : null
+    const intake = { closeBefore, isDecoding: (): boolean => this.receiver.decoding }
+    this.worker = role === 'all' ? new Worker(warehouse, rulebook, this.gate, intake) : null
     this.receiver = new Receiver(warehouse, rulebook, this.gate, this.worker)
   }
 
@@ -126,7 +127,7 @@ export class Pipeline {
 
   /** `tidy` leaves every day rolled up. */
   async stop(tidy: boolean): Promise<void> {
-    await this.receiver.close()
+    await this.receiver.drain()
     await this.worker?.stop(tidy)
     await this.gate.close()
   }

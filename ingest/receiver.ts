@@ -61,6 +61,11 @@ export class Receiver {
     return this.#lastBatch
   }
 
+  /** Whether its thread has requests in hand. */
+  get decoding(): boolean {
+    return this.#undecodedBytes > 0
+  }
+
   /** Waits a while for room, and only then decodes: bytes take far less memory than spans. It uses up the body. */
   acceptRequest(body: Buffer, encoding: Encoding): Promise<Receipt> {
     return this.#accept(PATIENCE_MS, async (commit, admission) => {
@@ -89,12 +94,6 @@ export class Receiver {
   /** Resolves when every commit under way has ended. */
   async drain(): Promise<void> {
     await this.#lastCommit
-  }
-
-  async close(): Promise<void> {
-    await this.drain()
-    await this.#thread?.close()
-    this.#thread = null
   }
 
   async #accept(

@@ -25,6 +25,7 @@ export class EncoderThread {
       this.#failure = { error }
       for (const answer of this.#waiting.splice(0)) answer({ error })
     })
+    this.#thread.unref()
   }
 
   /** What it had gathered is lost, and every order fails. */
@@ -41,10 +42,6 @@ export class EncoderThread {
   async take(): Promise<NativeBlock> {
     const { rows, bytes } = await this.#order<NativeBlock>('take', [])
     return { rows, bytes: asBuffer(bytes) }
-  }
-
-  async close(): Promise<void> {
-    await this.#thread.terminate()
   }
 
   async #order<Result>(order: Order, moved: ArrayBuffer[]): Promise<Result> {

@@ -7,6 +7,7 @@ import { raiseMark, readState, writeState } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { readBacklog } from '../log/queue.ts'
 import type { Days } from './days.ts'
+import type { Intake } from './intake.ts'
 import { type Expiry, purge } from './purge.ts'
 
 const CHECK_MS = 10 * MINUTE_MS
@@ -16,11 +17,6 @@ const IMPORT_QUIET_MS = 60 * MINUTE_MS
 const LONGEST_IMPORT_MS = DAY_MS
 /** Receivers in other processes learn of an expiry within a second. */
 const RECEIVER_LAG_MS = 3_000
-
-export interface Intake {
-  /** Rejects spans that start before this time from now on, and resolves when those let in earlier are queued. */
-  closeBefore(epochMs: number): Promise<void>
-}
 
 /**
  * Expires old days, in steps that a crash can repeat: their spans are no longer accepted; what was accepted is

@@ -4,7 +4,7 @@ import { MAX_JOINED_TRACES } from '../settle/runs.ts'
 import { type SettleRules, settleTogether } from '../settle/settle.ts'
 import type { Step } from '../settle/step.ts'
 import type { Tree } from '../settle/tree.ts'
-import { Breather } from './breathe.ts'
+import type { Breather } from './breathe.ts'
 import type { IndexNotes } from './index-notes.ts'
 import type { StepRows } from './step-rows.ts'
 import { clearMinutes, minuteOf, noteStrays } from './strays.ts'
@@ -15,6 +15,7 @@ export interface Round {
   traces: Traces
   rules: SettleRules
   rows: StepRows
+  breather: Breather
 }
 
 /**
@@ -22,7 +23,7 @@ export interface Round {
  * Returns the keys of the others, which share or may share a run or a call with another trace.
  */
 export async function settleAlone(
-  { notes, traces, rules, rows }: Round,
+  { notes, traces, rules, rows, breather }: Round,
   keys: Set<number>,
   minutes: Set<number>,
 ): Promise<Set<number>> {
@@ -31,7 +32,6 @@ export async function settleAlone(
   const mayHaveCopy = (step: Step): boolean => step.outcome === 'billed' && (step.stray || !clear.has(minuteOf(step)))
   const entangled = new Set<number>()
   const memberships: { run: number; trace: number }[] = []
-  const breather = new Breather()
   for (const key of keys) {
     const trees = notes.of(key).every(({ relation }) => relation === 'batch') ? traces.settle(key) : null
     if (trees === null || trees.some(({ steps }) => steps.some(mayHaveCopy))) {
@@ -59,14 +59,13 @@ export async function settleAlone(
  * Returns the keys of the runs that have too many traces for that.
  */
 export async function settleEntangled(
-  { notes, traces, rules, rows }: Round,
+  { notes, traces, rules, rows, breather }: Round,
   seeds: Set<number>,
   findCopies: (calls: Step[]) => Promise<Iterable<string>>,
 ): Promise<Set<number>> {
   const trees: Tree[] = []
   const members = new Map<number, number[]>()
   const visited = new Set<number>()
-  const breather = new Breather()
   for (let keys = seeds; keys.size > 0; ) {
     await traces.fetch(keys)
     const related = new Set<number>()

@@ -10,6 +10,7 @@ import { append } from '../multimap.ts'
 import type { Rules } from '../rules.ts'
 import { Labeller } from '../settle/labeller.ts'
 import type { SettleRules } from '../settle/settle.ts'
+import type { Breather } from './breathe.ts'
 import type { Days } from './days.ts'
 import { HugeTraces } from './huge-traces.ts'
 import { IndexNotes } from './index-notes.ts'
@@ -59,7 +60,7 @@ export class Settler {
   }
 
   /** Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark. */
-  async round(work: readonly Work[], withHugeTraces: boolean): Promise<void> {
+  async round(work: readonly Work[], withHugeTraces: boolean, breather: Breather): Promise<void> {
     const began = Date.now()
     const { db } = this.#warehouse
     const rules = await this.#loadSettleRules()
@@ -82,7 +83,7 @@ export class Settler {
       replay: [...taken, ...completed].some((ticket) => ticket.replay === 1),
       prepare: (days, prices) => Promise.all([notes.store(), this.#days.markStale(days), this.#storePrices(prices)]),
     })
-    const round: Round = { notes, traces: new Traces(this.#warehouse, notes, inMemory, rules), rules, rows }
+    const round: Round = { notes, traces: new Traces(this.#warehouse, notes, inMemory, rules), rules, rows, breather }
 
     let sprawling: Set<number>
     try {

@@ -8,8 +8,9 @@ import type { Gate } from '../gate.ts'
 import { pendingTickets, type Ticket } from '../log/queue.ts'
 import type { Rulebook } from '../rules.ts'
 import { TraceQuota } from '../trace-quota.ts'
+import { Breather } from './breathe.ts'
 import { Handoff } from './handoff.ts'
-import type { Intake } from './retention.ts'
+import type { Intake } from './intake.ts'
 import { Suspects } from './suspects.ts'
 import { Term } from './term.ts'
 
@@ -142,7 +143,7 @@ export class Worker {
   async #round(term: Term, tickets: readonly Ticket[], withHugeTraces: boolean): Promise<void> {
     const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
     try {
-      await term.settler.round(work, withHugeTraces)
+      await term.settler.round(work, withHugeTraces, new Breather(() => this.#intake.isDecoding()))
       this.suspects.succeeded(tickets)
       for (const [key, spans] of term.settler.huge.sizes.entries()) this.quota.note(key, spans)
     } catch (error) {
