@@ -28,15 +28,20 @@ export function scratchDirectory(): string {
 
 /** `target` is `--data DIR` or `--clickhouse URL`. */
 export function serveSpanledger(target: string[]): Promise<Served> {
-  return serve([BIN, 'serve', '--port', '0', ...target])
+  return serve(BIN, ['serve', '--port', '0', ...target])
 }
 
 export function serveIngestBaseline(): Promise<Served> {
-  return serve(['--import', 'tsx', packagePath('bench', 'baselines', 'ingest.ts'), scratchDirectory()])
+  return serve(process.execPath, [
+    '--import',
+    'tsx',
+    packagePath('bench', 'baselines', 'ingest.ts'),
+    scratchDirectory(),
+  ])
 }
 
-async function serve(nodeArguments: string[]): Promise<Served> {
-  const child = spawn(process.execPath, nodeArguments, { stdio: ['ignore', 'pipe', 'pipe'] })
+async function serve(program: string, programArguments: string[]): Promise<Served> {
+  const child = spawn(program, programArguments, { stdio: ['ignore', 'pipe', 'pipe'] })
   running.add(child)
   const exited = once(child, 'exit')
   const url = await new Promise<string>((resolve, reject) => {
@@ -72,7 +77,7 @@ function peakMegabytes({ pid }: ChildProcess): number {
 
 /** Runs the CLI to its end. */
 export async function runCli(...cliArguments: string[]): Promise<{ stdout: string; peakMegabytes: number }> {
-  const run = promisify(execFile)(process.execPath, [BIN, ...cliArguments], { maxBuffer: 2 ** 29 })
+  const run = promisify(execFile)(BIN, cliArguments, { maxBuffer: 2 ** 29 })
   let peak = 0
   const sampler = setInterval(() => {
     peak = peakMegabytes(run.child) || peak

@@ -10,12 +10,15 @@ export type Order = 'take' | { body: Uint8Array; encoding: Encoding; admission: 
 /** An error loses its class on the way, so a `UserError` comes with its fault. */
 export type Answer = { result: unknown } | { error: unknown; fault?: Fault }
 
+/** Spans die within their request, so half the usual room for young objects is enough. */
+const LIMITS = { maxYoungGenerationSizeMb: 24 }
+
 /** An `Encoder` for whole requests on a thread of its own. It carries out orders in turn. */
 export class EncoderThread {
   /** A thread cannot run TypeScript, so from the sources all is encoded on the main thread. */
   static readonly available = !import.meta.url.endsWith('.ts')
 
-  readonly #thread = new Thread(packagePath('dist', 'cli', 'encoder-entry.js'))
+  readonly #thread = new Thread(packagePath('dist', 'cli', 'encoder-entry.js'), { resourceLimits: LIMITS })
   readonly #waiting: ((answer: Answer) => void)[] = []
   #failure: Answer | null = null
 

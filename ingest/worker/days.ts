@@ -12,7 +12,7 @@ const QUIET_MS = { idle: 3_000, busy: MINUTE_MS }
 /** A day that keeps changing is rolled up for at most a tenth of the time. */
 const REST_FACTOR = 10
 const MIN_REST_MS = 5_000
-const ROWS_PER_ROLLUP = 400_000
+const ROWS_PER_ROLLUP = 200_000
 /** A report that has just read a pointer must still find its rows. */
 const KEEP_REPLACED_MS = 2 * MINUTE_MS
 

@@ -2,7 +2,7 @@ import type { Batch } from '../log/batch.ts'
 import type { Ticket } from '../log/queue.ts'
 
 /** The worker reads any more from the log. */
-const MAX_HELD_SPANS = 200_000
+const MAX_HELD_SPANS = 120_000
 /** Exporters drop what they cannot send, so a burst is taken at once, up to some twenty seconds of settling. */
 const MAX_SPANS_BEHIND = 2_000_000
 
@@ -18,11 +18,11 @@ export class Handoff {
 
   /** Whether the worker is as far behind as it should get. A sender that can wait gains nothing by running ahead. */
   isFull(canWait: boolean): boolean {
-    return this.#spans >= (canWait ? MAX_HELD_SPANS / 2 : MAX_SPANS_BEHIND)
+    return this.#spans >= (canWait ? MAX_HELD_SPANS : MAX_SPANS_BEHIND)
   }
 
   put({ ticket, spans }: Ticket, batch: Batch[]): void {
-    const holds = this.#heldSpans < MAX_HELD_SPANS
+    const holds = this.#heldSpans <= MAX_HELD_SPANS
     this.#waiting.set(ticket, holds ? batch : null)
     this.#spans += spans
     if (holds) this.#heldSpans += spans

@@ -28,7 +28,7 @@ export interface Work {
 }
 
 /** The rest of a trace nearly always follows within seconds. */
-const REMEMBERED_SPANS = 100_000
+const REMEMBERED_SPANS = 60_000
 /** A batch takes this much room, in spans, however few it has. */
 const BATCH_OVERHEAD = 200
 

@@ -20,7 +20,7 @@ const ENGINE_ARGUMENTS = Object.entries({
   primary_index_cache_size: 32 * MIB,
   query_condition_cache_size: 8 * MIB,
   compiled_expression_cache_size: 16 * MIB,
-  merges_mutations_memory_usage_soft_limit: 192 * MIB,
+  merges_mutations_memory_usage_soft_limit: 64 * MIB,
 }).map(([name, bytes]) => `--${name}=${bytes}`)
 
 /** Starts the engine on a data directory. Fails as `busy` while another process has it. */

@@ -40,7 +40,8 @@ export class Words {
   extend(count: number): number {
     this.length += count
     if (this.length > this.items.length) {
-      const larger = new Uint32Array(2 * this.length)
+      // An even count, so that 64-bit integers can be laid over them.
+      const larger = new Uint32Array(2 * Math.ceil(0.7 * this.length))
       larger.set(this.items)
       this.items = larger
     }

@@ -16,7 +16,7 @@ export class Strings implements Column<string> {
   push(value: string): void {
     const { length } = value
     if (this.#length + 3 * length + 5 > this.#bytes.length) {
-      const larger = Buffer.allocUnsafe(2 * (this.#length + 3 * length + 5))
+      const larger = Buffer.allocUnsafe(Math.ceil(1.4 * (this.#length + 3 * length + 5)))
       this.#bytes.copy(larger, 0, 0, this.#length)
       this.#bytes = larger
     }
