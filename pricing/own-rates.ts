@@ -1,6 +1,6 @@
 import Big from 'big.js'
 import type { Settings } from '../config/settings.ts'
-import { compileGlob } from './matcher.ts'
+import { compileGlob } from './glob.ts'
 import { mapRates, withCacheRates } from './rates.ts'
 import type { Rates } from './types.ts'
 

@@ -1,7 +1,7 @@
 import Big from 'big.js'
 import { LRUCache } from 'lru-cache'
 import type { Settings } from '../config/settings.ts'
-import { compileGlob } from './matcher.ts'
+import { compileGlob } from './glob.ts'
 import { byStart, narrowness, startOfRule } from './own-rates.ts'
 import { chargeAt, createRateCard, type RateCard } from './rate-card.ts'
 import { STANDARD_TIER } from './tiers.ts'

@@ -1,7 +1,7 @@
+import { groupBy } from '../../config/multimap.ts'
 import { formatUsd, parseUsd, sumBy } from '../../pricing/money.ts'
 import type { Database } from '../../schema/kysely.ts'
 import type { Usd } from '../../schema/measures.ts'
-import { groupBy } from './lists.ts'
 import { countOnce } from './overlap.ts'
 import { readBills, sumLines } from './store.ts'
 

@@ -1,6 +1,6 @@
+import { groupBy } from '../../config/multimap.ts'
 import { abs, parseUsd, sumBy } from '../../pricing/money.ts'
 import { isPerRequest } from './formats/index.ts'
-import { groupBy } from './lists.ts'
 import type { Bill, BilledSum } from './store.ts'
 
 export interface CountedSum extends BilledSum {

@@ -1,6 +1,6 @@
+import { groupBy } from '../../config/multimap.ts'
 import { parseUsd, sumBy } from '../../pricing/money.ts'
 import type { CostRow } from '../../queries/sum-cost.ts'
-import { groupBy } from './lists.ts'
 import type { CountedSum } from './overlap.ts'
 
 export type Metered = CostRow<'provider' | 'day' | 'model' | 'price_status'>

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { MARKUP_PLACES, RATE_PLACES } from '../../config/sections/billing.ts'
-import { compileGlob, type Test } from '../../pricing/matcher.ts'
+import { compileGlob } from '../../pricing/glob.ts'
+import type { Test } from '../../pricing/matcher.ts'
 import { byStart, narrowness } from '../../pricing/own-rates.ts'
 import { missingRate } from '../../queries/currency.ts'
 import { daysOf, type Part, type Rules } from './basis.ts'

@@ -1,5 +1,5 @@
+import { append } from '../../config/multimap.ts'
 import { MINUTE_MS } from '../../schema/calendar.ts'
-import { append } from '../multimap.ts'
 import { compareRichness, inTimeOrder, type Step, sameCounts } from './step.ts'
 
 type Test = (a: Step, b: Step) => boolean

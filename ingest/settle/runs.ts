@@ -1,5 +1,5 @@
 import { PATH_SEPARATOR } from '../../config/dimensions.ts'
-import { append } from '../multimap.ts'
+import { append } from '../../config/multimap.ts'
 import { inTimeOrder, type Step } from './step.ts'
 import { stepNameOf } from './step-names.ts'
 

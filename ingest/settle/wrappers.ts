@@ -1,5 +1,5 @@
+import { append } from '../../config/multimap.ts'
 import { promptTokens, type Usage } from '../../pricing/usage.ts'
-import { append } from '../multimap.ts'
 import { markCopies } from './duplicates.ts'
 import { type Step, sameCounts } from './step.ts'
 

@@ -1,5 +1,5 @@
+import { append } from '../../config/multimap.ts'
 import { keyOf } from '../log/keys.ts'
-import { append } from '../multimap.ts'
 import { MAX_JOINED_TRACES } from '../settle/runs.ts'
 import { type SettleRules, settleTogether } from '../settle/settle.ts'
 import type { Step } from '../settle/step.ts'

@@ -1,7 +1,7 @@
+import { append } from '../../config/multimap.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Batch } from '../log/batch.ts'
 import { type LogPlace, readPlaces } from '../log/read-log.ts'
-import { append } from '../multimap.ts'
 import { type SettleRules, settleTrace } from '../settle/settle.ts'
 import type { Tree } from '../settle/tree.ts'
 import type { Span } from '../span.ts'

@@ -1,7 +1,8 @@
 import { type RawBuilder, sql } from 'kysely'
+import { groupBy } from '../../config/multimap.ts'
 import type { Work } from '../../schema/run-features.ts'
 import type { UsualSql } from './detector.ts'
-import { groupBy, median } from './statistics.ts'
+import { median } from './statistics.ts'
 
 /** The prompt tokens that an agent usually spends on a piece of work. */
 export interface PromptModel {

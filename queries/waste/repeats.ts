@@ -1,8 +1,9 @@
 import { type RawBuilder, sql } from 'kysely'
+import { groupBy } from '../../config/multimap.ts'
 import type { Work } from '../../schema/run-features.ts'
 import { plural } from '../../text/words.ts'
 import { type Judged, type Lesson, toolKey, type UsualSql } from './detector.ts'
-import { groupBy, median, quantile } from './statistics.ts'
+import { median, quantile } from './statistics.ts'
 
 /** What an agent repeats as a matter of course, such as a status that it polls, and how many cycles it takes. */
 export interface Habits {

@@ -1,4 +1,5 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely'
+import { groupBy } from '../../config/multimap.ts'
 import type { Range } from '../../schema/calendar.ts'
 import { instant, within } from '../../schema/kysely.ts'
 import { from, named, over, type Rows, rowsOf } from '../../schema/rows.ts'
@@ -8,7 +9,6 @@ import type { QueryContext } from '../context.ts'
 import type { Day } from '../days.ts'
 import { PLACE, type RunPlace } from '../runs/names.ts'
 import { currentRows } from '../runs/source.ts'
-import { groupBy } from './statistics.ts'
 
 export interface Sample extends Work, RunPlace {
   run_cost: number

@@ -7,15 +7,6 @@ export function median(values: readonly number[]): number {
   return quantile(values, 0.5)
 }
 
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (groups.get(key)?.push(item) === undefined) groups.set(key, [item])
-  }
-  return groups
-}
-
 export function shareOf<Item>(items: readonly Item[], test: (item: Item) => boolean): number {
   return items.length === 0 ? 0 : items.filter(test).length / items.length
 }

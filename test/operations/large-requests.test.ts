@@ -1,0 +1,39 @@
+import { gzipSync } from 'node:zlib'
+import { expect, test } from 'vitest'
+import { encodeJson, encodeProtobuf } from '../../demo/otlp.ts'
+import { ask, JSON_TYPE, PROTOBUF } from '../api/support.ts'
+import { scratchPath, serve } from './processes.ts'
+import { call } from './traffic.ts'
+
+// Only the built program decodes on a thread, and only bodies as large as these.
+const calls = (name: string, count = 400) =>
+  Array.from({ length: count }, (_, index) =>
+    call('call', { traceId: `${name} ${index}`, attributes: { customer: name } }),
+  )
+
+test('large requests are answered and priced as small ones are, among small ones and under new settings', async () => {
+  const server = await serve('--data', scratchPath('large-requests'))
+  const url = `${server.url}/v1/traces`
+  const whole = encodeProtobuf(calls('early'))
+  const [plain, cutOff, partly, zipped, ...small] = await Promise.all([
+    ask(url, PROTOBUF, whole),
+    ask(url, PROTOBUF, whole.subarray(0, -10)),
+    ask(url, JSON_TYPE, encodeJson([...calls('json'), call('bad', { startMs: 1 })])),
+    ask(url, { ...PROTOBUF, 'content-encoding': 'gzip' }, gzipSync(encodeProtobuf(calls('zipped')))),
+    ...calls('small', 20).map((span) => ask(url, PROTOBUF, encodeProtobuf([span]))),
+  ])
+  expect(new Set([plain, partly, zipped, ...small].map(({ status }) => status))).toEqual(new Set([200]))
+  expect(cutOff).toMatchObject({ status: 400, text: expect.stringContaining('cannot be read as OTLP protobuf') })
+  expect(partly.text).toMatch(/"rejectedSpans":"?1\b.*start time/)
+
+  // Unless the settings name it, an attribute called "query" is dropped as content.
+  const settings = JSON.stringify({ text: 'labels: { tenant: [query] }', name: 'test.yaml' })
+  expect((await ask(`${server.url}/api/v1/settings`, JSON_TYPE, settings, 'PUT')).status).toBe(200)
+  const named = calls('late').map((span) => ({ ...span, attributes: { ...span.attributes, query: 'acme' } }))
+  expect(await server.send(encodeProtobuf(named))).toBe(200)
+
+  expect((await server.settledReport()).rows).toMatchObject([
+    { tenant: null, calls: 1220, cost_usd: '3.416' },
+    { tenant: 'acme', calls: 400, cost_usd: '1.12' },
+  ])
+})
