@@ -9,23 +9,20 @@ const MAX_TAG_GRAINS = 8
 /** An occasional grain pays while it has few rows, or far fewer than the steps. */
 const FEW_ROWS = 5_000
 const STEPS_PER_ROW = 5
+/** Each grain holds a set of the day's runs, and those do not spill to disk. This keeps them to about 100 MB. */
+const MAX_STEPS_TIMES_GRAINS = 7_000_000
 
 export const COST_ROLLUP: Rollup = {
   table: 'daily_rollup',
   async write(db: Database, job: RollupJob): Promise<string[]> {
-    const { full, user, tags } = await worthRollingUp(db, job)
+    const { steps, full, user, tags } = await worthRollingUp(db, job)
     const grains = GRAINS.filter((grain) => grain !== FULL_GRAIN || full || job.final)
-    await writeGrains(
-      db,
-      job,
-      grains.filter((grain) => !grain.usageParts),
-    )
-    await writeGrains(
-      db,
-      job,
-      grains.filter((grain) => grain.usageParts),
-      [USAGE_PARTS_SUM],
-    )
+    const narrow = grains.filter((grain) => !grain.usageParts)
+    const wide = grains.filter((grain) => grain.usageParts)
+    // At least two, since GROUPING needs a column and the first grain has none.
+    const atOnce = Math.max(2, Math.floor(MAX_STEPS_TIMES_GRAINS / (steps + 1)))
+    while (narrow.length > 0) await writeGrains(db, job, narrow.splice(0, atOnce))
+    await writeGrains(db, job, wide, [USAGE_PARTS_SUM])
     if (user) await insert(db, job, sql`'user'`, [sql`source.user`.as('user')], sql`rollup_day, user`)
     if (tags.length > 0) await writeTags(db, job, tags)
     const occasional = grains.filter((grain) => grain.occasional).map(({ name }) => name)
@@ -83,11 +80,15 @@ function billedIn(db: Database, range: Range) {
   return db.selectFrom('billed_steps as source').where(within([range]))
 }
 
-async function worthRollingUp(db: Database, range: Range): Promise<{ full: boolean; user: boolean; tags: string[] }> {
+async function worthRollingUp(
+  db: Database,
+  range: Range,
+): Promise<{ steps: number; full: boolean; user: boolean; tags: string[] }> {
   const few = (values: string): RawBuilder<SqlBool> =>
     sql`uniq(${sql.raw(values)}) <= greatest(${FEW_ROWS}, count() / ${STEPS_PER_ROW})`
-  const { full, user } = await billedIn(db, range)
+  const { steps, full, user } = await billedIn(db, range)
     .select([
+      sql<number>`count()`.as('steps'),
       few('source.day, source.tenant, source.business_path, source.step, source.price_id').as('full'),
       few('source.day, source.user').as('user'),
     ])
@@ -101,5 +102,5 @@ async function worthRollingUp(db: Database, range: Range): Promise<{ full: boole
     .orderBy('key')
     .limit(MAX_TAG_GRAINS)
     .execute()
-  return { tags: tags.map(({ key }) => key), full: Boolean(full), user: Boolean(user) }
+  return { steps, tags: tags.map(({ key }) => key), full: Boolean(full), user: Boolean(user) }
 }
