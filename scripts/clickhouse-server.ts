@@ -6,11 +6,13 @@
 //   cluster  two shards of that
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { ADMIN, startClickHouse, urlOf } from '../test/support/clickhouse.ts'
+import { ADMIN, type ClickHouseServer, startClickHouse, urlOf } from '../test/support/clickhouse.ts'
 import { CLUSTER, startCluster } from '../test/support/clickhouse-cluster.ts'
 
 interface Running {
   env: Record<string, string>
+  /** Those that run from the library. */
+  nodes?: ClickHouseServer[]
   remove(): Promise<unknown>
 }
 
@@ -35,14 +37,14 @@ async function docker(): Promise<Running> {
 }
 
 async function library(): Promise<Running> {
-  const { origin, remove } = await startClickHouse()
-  return { env: { CLICKHOUSE_URL: urlOf(origin) }, remove }
+  const node = await startClickHouse()
+  return { env: { CLICKHOUSE_URL: urlOf(node.origin) }, nodes: [node], remove: node.remove }
 }
 
 async function cluster(): Promise<Running> {
-  const { origins, remove } = await startCluster()
+  const { origins, nodes, remove } = await startCluster()
   // The second node, which holds none of the small tables.
-  return { env: { CLICKHOUSE_URL: urlOf(origins[1] as string), CLICKHOUSE_CLUSTER: CLUSTER }, remove }
+  return { env: { CLICKHOUSE_URL: urlOf(origins[1] as string), CLICKHOUSE_CLUSTER: CLUSTER }, nodes, remove }
 }
 
 const [kind = '', command, ...commandArguments] = process.argv.slice(2)
@@ -52,11 +54,19 @@ if (start === undefined || command === undefined) {
   process.exit(2)
 }
 
-const { env, remove } = await start()
-try {
-  const child = spawn(command, commandArguments, { stdio: 'inherit', env: { ...process.env, ...env } })
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal))
-  process.exitCode = (await once(child, 'exit'))[0] ?? 1
-} finally {
-  await remove()
+// The library is not built to be a server, and has been seen to crash as one. A run that lost its server shows nothing.
+const MAX_ATTEMPTS = 3
+
+for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+  const { env, nodes = [], remove } = await start()
+  try {
+    const child = spawn(command, commandArguments, { stdio: 'inherit', env: { ...process.env, ...env } })
+    for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal))
+    process.exitCode = (await once(child, 'exit'))[0] ?? 1
+    const crashes = nodes.flatMap((node) => node.crash() ?? [])
+    if (process.exitCode === 0 || child.killed || crashes.length === 0) break
+    console.error(`ClickHouse crashed during attempt ${attempt} of ${MAX_ATTEMPTS}:\n${crashes.join('\n')}`)
+  } finally {
+    await remove()
+  }
 }

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -42,6 +42,7 @@ export async function kill(child: ChildProcess, signal: NodeJS.Signals = 'SIGKIL
 /** A real ClickHouse server on loopback, from the library that chdb installs. It needs python3. */
 export async function startClickHouse({ config = '', tcpPort = 0 } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'spanledger-clickhouse-'))
+  const crashLog = join(folder, 'crash.log')
   const httpPort = await freePort()
   const origin = `http://127.0.0.1:${httpPort}`
   writeFileSync(join(folder, 'users.xml'), USERS)
@@ -57,6 +58,8 @@ export async function startClickHouse({ config = '', tcpPort = 0 } = {}) {
     `--http_port=${httpPort}`,
     `--tcp_port=${tcpPort || (await freePort())}`,
     '--listen_host=127.0.0.1',
+    `--logger.log=${crashLog}`,
+    '--logger.level=fatal',
   ]
   let child: ChildProcess
 
@@ -75,6 +78,11 @@ export async function startClickHouse({ config = '', tcpPort = 0 } = {}) {
         if (child.exitCode !== null || child.signalCode !== null) throw new Error('ClickHouse did not start')
         await sleep(50)
       }
+    },
+    /** What it logged as it ended by itself; `null` while it runs. */
+    crash(): string | null {
+      if (child.exitCode === null && child.signalCode === null) return null
+      return existsSync(crashLog) ? readFileSync(crashLog, 'utf8') : ''
     },
     kill: () => kill(child),
     async remove(): Promise<void> {
