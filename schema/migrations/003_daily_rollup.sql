@@ -61,4 +61,4 @@ ENGINE = MergeTree
 PARTITION BY version
 PRIMARY KEY (grain, day)
 ORDER BY (grain, day, business_path, step, price_id, tenant)
-SETTINGS index_granularity = 1024, default_compression_codec = 'LZ4', min_bytes_for_wide_part = 1000000000;
+SETTINGS index_granularity = 1024, default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 1000000000;

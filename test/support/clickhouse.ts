@@ -59,7 +59,7 @@ export async function startClickHouse({ config = '', tcpPort = 0 } = {}) {
     `--tcp_port=${tcpPort || (await freePort())}`,
     '--listen_host=127.0.0.1',
     `--logger.log=${crashLog}`,
-    '--logger.level=fatal',
+    '--log-level=fatal',
   ]
   let child: ChildProcess
 
