@@ -1,4 +1,5 @@
 import { sql } from 'kysely'
+import { groupBy } from '../../config/multimap.ts'
 import { formatUsd, parseUsd } from '../../pricing/money.ts'
 import { within } from '../../schema/kysely.ts'
 import type { Usd } from '../../schema/measures.ts'
@@ -59,12 +60,7 @@ export function shareOf(part: number | Usd, whole: number | Usd): number {
 export type Group = [QualityRow, ...QualityRow[]]
 
 export function groupsOf(rows: readonly QualityRow[], ...keys: (keyof QualityRow)[]): Group[] {
-  const groups = new Map<string, Group>()
-  for (const row of rows) {
-    const key = JSON.stringify(keys.map((name) => row[name]))
-    if (!groups.get(key)?.push(row)) groups.set(key, [row])
-  }
-  return [...groups.values()]
+  return [...groupBy(rows, (row) => JSON.stringify(keys.map((name) => row[name]))).values()] as Group[]
 }
 
 /** How many there are, who sends them, and when last. */

@@ -3,7 +3,6 @@ import { formatUsd, parseUsd } from '../../pricing/money.ts'
 import { isFee } from '../../pricing/rates.ts'
 import type { Price, PriceUnit } from '../../pricing/types.ts'
 import { TOKEN_CLASSES, USAGE_PARTS, type UsagePart } from '../../pricing/usage.ts'
-import type { Database } from '../../schema/kysely.ts'
 import type { Sums, Usd } from '../../schema/measures.ts'
 import type { StepRow } from '../../schema/tables.ts'
 
@@ -19,13 +18,6 @@ export interface ChargeLine {
 }
 
 type Priced = Sums & Pick<StepRow, 'price_id' | 'tool_price_id' | 'price_status' | 'usage_parts' | 'summed_calls'>
-
-export async function readPrices(db: Database, steps: readonly Priced[]): Promise<Record<string, Price>> {
-  const ids = [...new Set(steps.flatMap((step) => [step.price_id, step.tool_price_id]))].filter(Boolean)
-  if (ids.length === 0) return {}
-  const cards = await db.selectFrom('price_cards').selectAll().where('id', 'in', ids).execute()
-  return Object.fromEntries(cards.map(({ id, card }) => [id, JSON.parse(card) as Price]))
-}
 
 export function chargesOf(step: Priced, prices: Record<string, Price>): ChargeLine[] {
   const rates = { ...prices[step.price_id]?.rates, ...prices[step.tool_price_id]?.rates }

@@ -2,7 +2,8 @@ import { formatUsd } from '../../pricing/money.ts'
 import type { Price } from '../../pricing/types.ts'
 import type { Usd } from '../../schema/measures.ts'
 import type { QueryContext } from '../context.ts'
-import { type ChargeLine, chargesOf, readPrices } from './charges.ts'
+import { readPriceCards } from '../prices.ts'
+import { type ChargeLine, chargesOf } from './charges.ts'
 import { requireId } from './find.ts'
 import { promptTokensOf, type RunStep, readSteps, toolOf, toolRunsOf } from './steps.ts'
 import { type RunSummary, summaryOf } from './summary.ts'
@@ -80,10 +81,11 @@ const NOT_BILLED: Partial<Record<RunStep['outcome'], string>> = {
   refused: 'The provider refused the request, and produced nothing.',
 }
 
-export async function runDetail({ db, settings }: QueryContext, id: string): Promise<RunDetail> {
+export async function runDetail(context: QueryContext, id: string): Promise<RunDetail> {
+  const { db, settings } = context
   const found = await requireId(db, id)
   const steps = await readSteps(db, found)
-  const prices = await readPrices(db, steps)
+  const prices = Object.fromEntries(await readPriceCards(context, steps))
   const nodes = inTreeOrder(steps)
   const began = steps[0]?.start_ms ?? 0
   return {

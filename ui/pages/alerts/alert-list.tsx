@@ -10,6 +10,7 @@ import { usePeriod } from '../../kit/scope.ts'
 import { Empty, QueryBoundary } from '../../kit/states.tsx'
 import { type Column, Table } from '../../kit/table.tsx'
 import { hrefOf, useUrlParam } from '../../kit/url-state.ts'
+import { runHref } from '../runs/links.ts'
 
 type List = Answer<typeof api.alerts.$get>
 type Alert = List['alerts'][number]
@@ -95,7 +96,7 @@ function NoAlerts(): ReactNode {
 }
 
 function hrefFor({ rule, run, at, tenant }: Alert, timeZone: string): string | undefined {
-  if (run !== null) return `/runs/${encodeURIComponent(run)}`
+  if (run !== null) return runHref(run)
   if (rule === 'digest') return undefined
   const period = new Intl.DateTimeFormat('sv-SE', { timeZone }).format(new Date(at))
   return hrefOf('/explore', { period, where: tenant === null ? [] : `tenant=${tenant}` })

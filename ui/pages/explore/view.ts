@@ -1,5 +1,6 @@
 import { narrowed, useScope } from '../../kit/scope.ts'
 import { hrefOf, useUrlState } from '../../kit/url-state.ts'
+import { runHref } from '../runs/links.ts'
 
 /** Once a dimension is narrowed to one value, the first of these that is still open is the most telling. */
 const DRILL_ORDER = ['business_path', 'step', 'model', 'tenant', 'run']
@@ -36,7 +37,7 @@ export function useView(): View {
     hrefOfValues(values: readonly (string | null)[]): string {
       const pairs = values.map((value, level): [string, string | null] => [level === 0 ? by : second, value])
       const [dimension, value] = pairs.at(-1) ?? []
-      if (dimension === 'run' && value) return hrefOf(`/runs/${encodeURIComponent(value)}`, {})
+      if (dimension === 'run' && value) return runHref(value)
       const next = drilled(where, pairs)
       const cleared = { second: undefined, toggled: undefined, find: undefined }
       return hrefWith({ ...next, ...cleared, by: second && values.length === 1 ? second : next.by })

@@ -1,3 +1,4 @@
+import { displayMonth } from '../../kit/format.ts'
 import './reconcile.css'
 import { ReceiptText } from 'lucide-react'
 import type { ReactNode } from 'react'
@@ -11,8 +12,6 @@ import { BillDrop } from './bill-drop.tsx'
 import { BillList } from './bill-list.tsx'
 import type { Bill } from './bills.ts'
 import { Gaps } from './gaps.tsx'
-
-const monthNames = new Intl.DateTimeFormat('en-GB', { timeZone: 'UTC', month: 'long', year: 'numeric' })
 
 /** Providers' bills against metered cost. */
 export function ReconcilePanel(): ReactNode {
@@ -45,7 +44,7 @@ function Comparison({ months }: { months: string[] }): ReactNode {
   const gaps = useAnswer(api.reconciliations, { query: { period } })
   const options = [
     { value: 'all', label: 'All that the bills cover' },
-    ...months.map((month) => ({ value: month, label: monthNames.format(new Date(month)) })),
+    ...months.map((month) => ({ value: month, label: displayMonth(month) })),
   ]
   return (
     <>
