@@ -55,9 +55,7 @@ interface Row extends RunPlace {
 
 const SHOWN = ['judged', 'member', 'baseline', 'duration_ms', 'kind']
 
-/** Looking for chains of comparisons finds none, and takes a third of the time that planning this query does. */
-const SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 500000000, max_bytes_before_external_sort = 300000000,
-  optimize_and_compare_chain = 0`
+const SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 500000000, max_bytes_before_external_sort = 300000000`
 
 /** The causes, and a page of the findings, dearest first. One pass gives both, so they always agree. */
 export async function readFindings(
