@@ -14,6 +14,8 @@ import { Worker } from './worker/worker.ts'
 export type Role = 'all' | 'receiver'
 
 const POLL_MS = 100
+/** It tells of its progress. */
+const OWN_WORKER_POLL_MS = 1_000
 const FAILING_TOO_LONG_MS = 5_000
 
 /** The receiver and the worker of one process. */
@@ -110,7 +112,7 @@ export class Pipeline {
     const stuck = new Set(this.worker?.suspects.setAside.map(({ ticket }) => ticket.ticket))
     let healthyAt = Date.now()
     for (;;) {
-      const progress = this.worker?.progress(POLL_MS) ?? sleep(POLL_MS)
+      const progress = this.worker?.progress(this.worker.active ? OWN_WORKER_POLL_MS : POLL_MS) ?? sleep(POLL_MS)
       const excused = (this.worker?.suspects.setAside ?? [])
         .filter(({ ticket }) => stuck.has(ticket.ticket))
         .reduce((spans, { ticket }) => spans + ticket.spans, 0)

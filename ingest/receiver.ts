@@ -44,6 +44,7 @@ export class Receiver {
   readonly #encoder = new Encoder()
   #thread: EncoderThread | null = null
   #undecodedBytes = 0
+  #lastDecoding: Promise<unknown> = Promise.resolve()
   #gathering: Commit | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
   #lastBatch = 0
@@ -77,7 +78,9 @@ export class Receiver {
       commit.encoders.add(this.#thread)
       this.#undecodedBytes += length
       try {
-        const admitted = await this.#thread.add(body, encoding, admission)
+        const adding = this.#thread.add(body, encoding, admission)
+        this.#lastDecoding = adding.catch(() => undefined)
+        const admitted = await adding
         commit.spans += admitted.accepted
         return admitted
       } finally {
@@ -145,10 +148,18 @@ export class Receiver {
       batch: this.#lastBatch,
       spans: 0,
       encoders: new Set(),
-      done: this.#lastCommit.then(() => setImmediate()).then(() => this.#write(commit)),
+      done: this.#lastCommit.then(() => this.#lull(commit)).then(() => this.#write(commit)),
     }
     this.#lastCommit = commit.done.catch(() => undefined)
     return commit
+  }
+
+  /** Senders that were answered together come back together, and the first must not get an insert to itself. */
+  async #lull(commit: Commit): Promise<void> {
+    do {
+      await this.#lastDecoding
+      await setImmediate()
+    } while (this.decoding && commit.spans < MAX_UNCOMMITTED_SPANS)
   }
 
   async #write({ batch, encoders }: Commit): Promise<void> {

@@ -1,11 +1,12 @@
 // The program of an `EncoderThread`. It must never load chdb, which crashes outside the main thread.
 import { isDeepStrictEqual } from 'node:util'
 import { type MessagePort, parentPort } from 'node:worker_threads'
+import { asBuffer, free, movable } from '../../config/bytes.ts'
 import { UserError } from '../../config/errors.ts'
 import type { ReadOptions } from '../dialects/read-span.ts'
 import { decodeRequest } from '../formats/request.ts'
 import { Encoder } from './encoder.ts'
-import { type Answer, asBuffer, movable, type Order } from './encoder-thread.ts'
+import type { Answer, Order } from './encoder-thread.ts'
 
 const port = parentPort as MessagePort
 const encoder = new Encoder()
@@ -26,5 +27,7 @@ function add({ body, encoding, admission }: Exclude<Order, 'take'>): Answer {
     return { result: encoder.add(decodeRequest(asBuffer(body), encoding), { ...admission, reading }) }
   } catch (error) {
     return error instanceof UserError ? { error, fault: error.fault } : { error }
+  } finally {
+    free(body)
   }
 }

@@ -1,4 +1,5 @@
 import { Worker as Thread } from 'node:worker_threads'
+import { asBuffer, movable } from '../../config/bytes.ts'
 import { type Fault, messageOf, UserError } from '../../config/errors.ts'
 import { packagePath } from '../../config/package.ts'
 import type { NativeBlock } from '../../schema/engine/engine.ts'
@@ -53,13 +54,4 @@ export class EncoderThread {
     if ('result' in answer) return answer.result as Result
     throw answer.fault ? new UserError(messageOf(answer.error), answer.fault) : answer.error
   }
-}
-
-/** The same bytes with their memory to themselves, which can then move to another thread without a copy. */
-export function movable(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
-  return bytes.length === bytes.buffer.byteLength ? (bytes as Uint8Array<ArrayBuffer>) : new Uint8Array(bytes)
-}
-
-export function asBuffer({ buffer, byteOffset, length }: Uint8Array): Buffer {
-  return Buffer.from(buffer, byteOffset, length)
 }

@@ -2,7 +2,7 @@ import type { Batch } from '../log/batch.ts'
 import type { Ticket } from '../log/queue.ts'
 
 /** The worker reads any more from the log. */
-const MAX_HELD_SPANS = 120_000
+const MAX_HELD_SPANS = 100_000
 /** Exporters drop what they cannot send, so a burst is taken at once, up to some twenty seconds of settling. */
 const MAX_SPANS_BEHIND = 2_000_000
 
@@ -26,6 +26,11 @@ export class Handoff {
     this.#waiting.set(ticket, holds ? batch : null)
     this.#spans += spans
     if (holds) this.#heldSpans += spans
+  }
+
+  /** Whether its batch is held in memory. */
+  holds({ ticket }: Ticket): boolean {
+    return Boolean(this.#waiting.get(ticket))
   }
 
   /** The batch, if it is held in memory. */

@@ -27,23 +27,32 @@ export async function settleAlone(
   keys: Set<number>,
   minutes: Set<number>,
 ): Promise<Set<number>> {
-  await traces.fetch(keys)
+  await notes.lookUp(keys)
   const clear = await clearMinutes(notes, minutes)
   const mayHaveCopy = (step: Step): boolean => step.outcome === 'billed' && (step.stray || !clear.has(minuteOf(step)))
   const entangled = new Set<number>()
   const memberships: { run: number; trace: number }[] = []
-  for (const key of keys) {
-    const trees = notes.of(key).every(({ relation }) => relation === 'batch') ? traces.settle(key) : null
-    if (trees === null || trees.some(({ steps }) => steps.some(mayHaveCopy))) {
-      entangled.add(key)
-      continue
-    }
-    settleTogether(trees, rules, () => false)
-    for (const tree of trees) {
-      for (const run of namedRuns(tree)) memberships.push({ run: keyOf(run), trace: key })
-      await rows.add(tree, breather)
+  const settle = async (some: readonly number[]): Promise<void> => {
+    for (const key of some) {
+      const trees = notes.of(key).every(({ relation }) => relation === 'batch') ? traces.settle(key) : null
+      if (trees === null || trees.some(({ steps }) => steps.some(mayHaveCopy))) {
+        entangled.add(key)
+        continue
+      }
+      settleTogether(trees, rules, () => false)
+      for (const tree of trees) {
+        for (const run of namedRuns(tree)) memberships.push({ run: keyOf(run), trace: key })
+        await rows.add(tree, breather)
+      }
     }
   }
+  const atHand: number[] = []
+  const inLog: number[] = []
+  for (const key of keys) (traces.isAtHand(key) ? atHand : inLog).push(key)
+  for (const outcome of await Promise.allSettled([traces.fetch(inLog), settle(atHand)])) {
+    if (outcome.status === 'rejected') throw outcome.reason
+  }
+  await settle(inLog)
 
   await notes.lookUp(memberships.map(({ run }) => run))
   for (const { run, trace } of memberships) {

@@ -1,15 +1,12 @@
-import { LRUCache } from 'lru-cache'
-import { append } from '../../config/multimap.ts'
 import type { Price } from '../../pricing/types.ts'
 import { dayCounter } from '../../schema/calendar.ts'
 import { blockOf, text } from '../../schema/native/block.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
-import type { Batch } from '../log/batch.ts'
 import { type Ticket, writeTickets } from '../log/queue.ts'
-import { readBatches } from '../log/read-log.ts'
 import type { Rules } from '../rules.ts'
 import { Labeller } from '../settle/labeller.ts'
 import type { SettleRules } from '../settle/settle.ts'
+import { Batches, type Work } from './batches.ts'
 import type { Breather } from './breathe.ts'
 import type { Days } from './days.ts'
 import { HugeTraces } from './huge-traces.ts'
@@ -21,16 +18,13 @@ import { TraceIndex } from './trace-index.ts'
 import { Traces } from './traces.ts'
 import type { Versions } from './versions.ts'
 
-/** A ticket, with its batch when this process received it. */
-export interface Work {
-  ticket: Ticket
-  batch: Batch[] | null
+/** What one round is to do. */
+export interface Assignment {
+  work: readonly Work[]
+  withHugeTraces: boolean
+  /** The tickets that the next round will probably have to read from the log. */
+  next: readonly Ticket[]
 }
-
-/** The rest of a trace nearly always follows within seconds. */
-const REMEMBERED_SPANS = 60_000
-/** A batch takes this much room, in spans, however few it has. */
-const BATCH_OVERHEAD = 200
 
 const PRICE_FIELDS = { id: text((price: Price) => price.id), card: text((price: Price) => JSON.stringify(price)) }
 
@@ -42,14 +36,12 @@ export class Settler {
   readonly #versions: Versions
   readonly #days: Days
   readonly #index: TraceIndex
-  /** By id. Two receivers can give the same id to a batch each. */
-  readonly #recent = new LRUCache<number, Batch[]>({
-    maxSize: REMEMBERED_SPANS,
-    sizeCalculation: (batches) => batches.reduce((total, batch) => total + batch.size + BATCH_OVERHEAD, 0),
-  })
+  readonly #batches: Batches
   readonly #storedPrices = new WeakSet<Price>()
   readonly #builders = stepBuilders()
   #settleRules: SettleRules | undefined
+  /** The tickets that the last round completes, and its writes. */
+  #last = { tickets: new Set<string>(), stored: Promise.resolve() }
 
   constructor(warehouse: Warehouse, rules: Rules, versions: Versions, days: Days) {
     this.#warehouse = warehouse
@@ -57,16 +49,25 @@ export class Settler {
     this.#versions = versions
     this.#days = days
     this.#index = new TraceIndex(warehouse)
+    this.#batches = new Batches(warehouse)
   }
 
-  /** Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark. */
-  async round(work: readonly Work[], withHugeTraces: boolean, breather: Breather): Promise<void> {
+  /** Whether a ticket is not to be assigned, even though the queue shows it as pending. */
+  holds(ticket: Ticket): boolean {
+    return this.huge.holds(ticket) || this.#last.tickets.has(ticket.ticket)
+  }
+
+  /**
+   * Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark.
+   * It resolves before the last of these has ended. The next round can begin then, and writes after them.
+   */
+  async round({ work, withHugeTraces, next }: Assignment, breather: Breather): Promise<void> {
     const began = Date.now()
     const { db } = this.#warehouse
     const rules = await this.#loadSettleRules()
     const notes = new IndexNotes(this.#index)
-    const inMemory = new Map(this.#recent.entries())
-    const batches = await this.#batchesOf(work, inMemory)
+    const { batches, inMemory } = await this.#batches.of(work)
+    this.#batches.readAhead(next)
     const keys = new Set<number>()
     const minutes = new Set<number>()
     for (const batch of batches) {
@@ -79,6 +80,7 @@ export class Settler {
     const taken = work.map(({ ticket }) => ticket)
     const completed = withHugeTraces ? this.huge.resume(taken, keys) : this.huge.putOff(taken, keys, notes)
     const rows = new StepRows(this.#warehouse, this.#builders, rules, {
+      after: this.#last.stored,
       agents: this.#rules.settings.agents,
       replay: [...taken, ...completed].some((ticket) => ticket.replay === 1),
       prepare: (days, prices) => Promise.all([notes.store(), this.#days.markStale(days), this.#storePrices(prices)]),
@@ -95,19 +97,32 @@ export class Settler {
         await rows.flush()
         return tracesWithCopies(db, calls)
       })
-      await rows.flush()
-    } finally {
+      await rows.beginWriting()
+    } catch (error) {
       await rows.idle()
+      throw error
     }
-    // Only now: from here on, the earlier traces of these runs are no longer settled again.
-    for (const run of sprawling) notes.note(run, 'sprawling', 0)
-    await notes.store()
-    await writeTickets(this.#warehouse, completed, true)
+    const stored = rows.written().then(async () => {
+      // Only now: from here on, the earlier traces of these runs are no longer settled again.
+      for (const run of sprawling) notes.note(run, 'sprawling', 0)
+      await notes.store()
+      await writeTickets(this.#warehouse, completed, true)
+    })
+    // Its failure is thrown by the next round, or by `stored`.
+    stored.catch(() => undefined)
+    this.#last = { tickets: new Set(completed.map(({ ticket }) => ticket)), stored }
+    if (sprawling.size > 0) await stored
     this.huge.noteRound(round.traces.sizes, Date.now() - began)
   }
 
-  close(): Promise<void> {
-    return this.#index.close()
+  /** Resolves once every round so far is in reports and marked as done. */
+  stored(): Promise<void> {
+    return this.#last.stored
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([this.#last.stored, this.#batches.close()])
+    await this.#index.close()
   }
 
   async #loadSettleRules(): Promise<SettleRules> {
@@ -118,18 +133,6 @@ export class Settler {
       dayOf: dayCounter(timezone),
     }
     return this.#settleRules
-  }
-
-  async #batchesOf(work: readonly Work[], inMemory: Map<number, Batch[]>): Promise<Batch[]> {
-    const unseen = new Set(work.filter(({ batch }) => batch === null).map(({ ticket }) => ticket.batch))
-    // What the log has under an id includes all that is remembered of it.
-    for (const id of unseen) inMemory.delete(id)
-    const batches = [...work.flatMap(({ batch }) => batch ?? []), ...(await readBatches(this.#warehouse, [...unseen]))]
-    for (const batch of batches) {
-      append(inMemory, batch.id, batch)
-      this.#recent.set(batch.id, [...(inMemory.get(batch.id) as Batch[])])
-    }
-    return batches
   }
 
   async #storePrices(prices: readonly Price[]): Promise<void> {

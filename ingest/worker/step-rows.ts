@@ -1,3 +1,4 @@
+import { free } from '../../config/bytes.ts'
 import type { Settings } from '../../config/settings.ts'
 import type { Price } from '../../pricing/types.ts'
 import { dateOfDay, MINUTE_MS } from '../../schema/calendar.ts'
@@ -13,6 +14,8 @@ import type { Breather } from './breathe.ts'
 import { KEY_FIELDS, METERED_FIELDS, type RowKey, type SettledRow, STEP_FIELDS } from './step-fields.ts'
 
 interface Options {
+  /** The writes of the round before, which have to succeed first. */
+  after: Promise<void>
   agents: Settings['agents']
   /** A replay may follow a change of tool prices, which moves a tool's row between partitions. */
   replay: boolean
@@ -42,13 +45,14 @@ export class StepRows {
   readonly #prices = new Set<Price>()
   readonly #days = new Set<number>()
   readonly #deletions: RowKey[] = []
-  #writing: Promise<void> = Promise.resolve()
+  #writing: Promise<void>
 
   constructor(warehouse: Warehouse, builders: Builders, rules: SettleRules, options: Options) {
     this.#warehouse = warehouse
     this.#builders = builders
     this.#rules = rules
     this.#options = options
+    this.#writing = options.after
     const agents = Object.entries(options.agents)
     this.#agentTags = new Map(agents.map(([agent, tags]) => [agent, Object.entries(tags).flat()]))
   }
@@ -59,13 +63,18 @@ export class StepRows {
       this.#addStep(step)
       if (breather.due(1)) await breather.breathe()
     }
-    if (this.#builders.metered.rows + this.#builders.unmetered.rows >= ROWS_PER_WRITE) await this.#beginWriting()
+    if (this.#builders.metered.rows + this.#builders.unmetered.rows >= ROWS_PER_WRITE) await this.beginWriting()
   }
 
   /** Resolves once the rows added so far are stored. */
   async flush(): Promise<void> {
-    await this.#beginWriting()
-    await this.#writing
+    await this.beginWriting()
+    await this.written()
+  }
+
+  /** Resolves once the writes that have begun have ended. */
+  written(): Promise<void> {
+    return this.#writing
   }
 
   /** Resolves once no write is under way, however it ended. */
@@ -73,10 +82,11 @@ export class StepRows {
     await this.#writing.catch(() => undefined)
   }
 
-  async #beginWriting(): Promise<void> {
+  /** Resolves once the rows added so far have left the builders. */
+  async beginWriting(): Promise<void> {
     await this.#writing
     this.#writing = this.#write()
-    // Its failure is thrown by the next flush.
+    // Its failure is thrown by whatever waits for it next.
     void this.idle()
   }
 
@@ -88,6 +98,7 @@ export class StepRows {
     // Deletions first: between the two, a reader then misses a row rather than counts it twice.
     await engine.insertBlock('step_rows', deletions)
     await Promise.all(blocks.map((block) => engine.insertBlock('step_rows', block)))
+    for (const { bytes } of blocks) free(bytes)
   }
 
   #addStep(step: Step): void {

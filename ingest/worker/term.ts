@@ -72,7 +72,7 @@ export class Term {
     return followsRules(this.#warehouse, rules)
   }
 
-  /** Call it between rounds. */
+  /** Call it between rounds, once they are stored. */
   async startRollup(pace: 'idle' | 'busy', onEnd: () => void): Promise<void> {
     if (this.#rollup !== null) return
     const rollUp = (await this.#retention.nextRollup()) ?? (await this.#nextRollup(pace))
@@ -89,6 +89,7 @@ export class Term {
 
   /** Rolls up every stale day, and expires what is due. */
   async tidy(): Promise<void> {
+    await this.settler.stored()
     await this.#rollup
     if (this.#rollupFailure !== null) throw this.#rollupFailure
     await this.#retention.finish()

@@ -51,6 +51,8 @@ export class TraceIndex {
     }
     if (this.#filter === null ? unknown.length > FILTER_WORTH_KEYS : this.#filter.outgrown) await this.#renewFilter()
 
+    // The round before may still be storing entries of a key that is no longer among the recent.
+    if (unknown.length > 0) await this.#storing
     for (let start = 0; start < unknown.length; start += KEYS_PER_QUERY) {
       const entries = await this.#warehouse.db
         .selectFrom('trace_index')

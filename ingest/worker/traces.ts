@@ -24,7 +24,12 @@ export class Traces {
     this.#rules = rules
   }
 
-  /** To be awaited before the keys are settled. */
+  /** Whether a key that has been looked up can be settled without `fetch`. */
+  isAtHand(key: number): boolean {
+    return this.#notes.of(key).every(({ relation, target }) => relation !== 'batch' || this.#inMemory.has(target))
+  }
+
+  /** To be awaited before other keys are settled. */
   async fetch(keys: Iterable<number>): Promise<void> {
     await this.#notes.lookUp(keys)
     const places: LogPlace[] = []

@@ -11,10 +11,11 @@ import { TraceQuota } from '../trace-quota.ts'
 import { Breather } from './breathe.ts'
 import { Handoff } from './handoff.ts'
 import type { Intake } from './intake.ts'
+import type { Settler } from './settler.ts'
 import { Suspects } from './suspects.ts'
 import { Term } from './term.ts'
 
-const ROUND_SPANS = 120_000
+const ROUND_SPANS = 100_000
 const ROUND_TICKETS = 1_000
 /** A round costs several synced inserts however small it is, so light traffic is gathered for this long. */
 const ROUND_INTERVAL_MS = 300
@@ -36,6 +37,8 @@ export class Worker {
   readonly #events = new EventEmitter().setMaxListeners(0)
   #term: Term | null = null
   #running: Promise<void> | null = null
+  /** The tickets of the last round, if the next begins before its writes have ended. */
+  #beingStored: readonly Ticket[] | null = null
   #stopping = false
   #woken = false
   #hurried = false
@@ -50,6 +53,11 @@ export class Worker {
   /** Whether this worker is the one that settles, and is in good health. */
   get active(): boolean {
     return this.#term !== null
+  }
+
+  /** Whether a whole round of spans is waiting for it. */
+  get behind(): boolean {
+    return this.handoff.size > ROUND_SPANS
   }
 
   start(): void {
@@ -116,7 +124,7 @@ export class Worker {
     const leading = this.#warehouse.engine.shared ? POLL_MS.shared : POLL_MS.alone
     if (!this.#woken) await this.#next('wake', this.active ? leading : POLL_MS.standingBy)
     const rest = (): number => turnBegan + ROUND_INTERVAL_MS - Date.now()
-    while (rest() > 0 && !this.#hurried && this.handoff.size < ROUND_SPANS / 4) await this.#next('wake', rest())
+    while (rest() > 0 && !this.#hurried && !this.#hasEnoughWaiting) await this.#next('wake', rest())
   }
 
   /** Returns whether more work is ready. */
@@ -128,29 +136,51 @@ export class Worker {
       if (hurried && !this.#stopping) await sleep(100)
       return false
     }
-    const { huge } = term.settler
+    const { settler } = term
+    const { huge } = settler
     const { suspects } = this
-    const limit = ROUND_TICKETS + huge.waitingTickets + suspects.setAside.length
-    const pending = suspects.ready(await pendingTickets(this.#warehouse.db, limit)).filter((one) => !huge.holds(one))
+    // Enough for the last round, this one and the next.
+    const limit = 3 * ROUND_TICKETS + huge.waitingTickets + suspects.setAside.length
+    const queued = await pendingTickets(this.#warehouse.db, limit)
+    const pending = suspects.ready(queued).filter((ticket) => !settler.holds(ticket))
     const tickets = suspects.narrow(firstRound(pending))
+    const later = pending.slice(tickets.length)
     const withHugeTraces = huge.due || (hurried && tickets.length === 0 && huge.waitingTickets > 0)
-    if (tickets.length > 0 || withHugeTraces) await this.#round(term, tickets, withHugeTraces)
-    const behind = tickets.length < pending.length
-    if (!behind) await term.startRollup(tickets.length === 0 ? 'idle' : 'busy', () => this.wake())
-    return behind
+    if (tickets.length > 0 || withHugeTraces || this.#beingStored !== null) {
+      await this.#round(settler, tickets, later, withHugeTraces)
+    }
+    if (later.length > 0 || this.#beingStored !== null) return true
+    await term.startRollup(tickets.length === 0 ? 'idle' : 'busy', () => this.wake())
+    return false
   }
 
-  async #round(term: Term, tickets: readonly Ticket[], withHugeTraces: boolean): Promise<void> {
+  async #round(
+    settler: Settler,
+    tickets: readonly Ticket[],
+    later: readonly Ticket[],
+    withHugeTraces: boolean,
+  ): Promise<void> {
     const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
+    const next = firstRound(later).filter((ticket) => !this.handoff.holds(ticket))
+    // Once it is behind, yielding would leave it to catch up alone later, on one core.
+    const breather = new Breather(() => !this.behind && this.#intake.isDecoding())
+    const earlier = this.#beingStored
     try {
-      await term.settler.round(work, withHugeTraces, new Breather(() => this.#intake.isDecoding()))
+      await settler.round({ work, withHugeTraces, next }, breather)
+      // A lone ticket is waited for, so that a failure is known to be its own.
+      this.#beingStored = tickets.length > 1 && (later.length > 0 || this.#hasEnoughWaiting) ? tickets : null
+      if (this.#beingStored === null) await settler.stored()
       this.suspects.succeeded(tickets)
-      for (const [key, spans] of term.settler.huge.sizes.entries()) this.quota.note(key, spans)
+      for (const [key, spans] of settler.huge.sizes.entries()) this.quota.note(key, spans)
     } catch (error) {
       const outage = error instanceof LeaseLost || (error instanceof UserError && error.fault === 'unavailable')
-      if (!outage) this.suspects.failed(tickets, error)
+      if (!outage) this.suspects.failed(earlier ?? tickets, error)
       throw error
     }
+  }
+
+  get #hasEnoughWaiting(): boolean {
+    return this.handoff.size >= ROUND_SPANS / 4
   }
 
   async #currentTerm(): Promise<Term | null> {
@@ -165,6 +195,7 @@ export class Worker {
   async #endTerm(): Promise<void> {
     const term = this.#term
     this.#term = null
+    this.#beingStored = null
     this.handoff.clear()
     await term?.end()
   }
@@ -181,6 +212,6 @@ function firstRound(pending: readonly Ticket[]): Ticket[] {
   let spans = 0
   return pending.filter((ticket, index) => {
     spans += ticket.spans
-    return index === 0 || spans <= ROUND_SPANS
+    return index === 0 || (index < ROUND_TICKETS && spans <= ROUND_SPANS)
   })
 }
