@@ -1,4 +1,4 @@
-import { readSpanFile } from './formats/file.ts'
+import { partsOf } from './formats/file-parts.ts'
 import type { Problem } from './formats/raw-span.ts'
 import type { Receiver } from './receiver.ts'
 
@@ -15,8 +15,7 @@ const MAX_LISTED_PROBLEMS = 1_000
 export async function importFile(receiver: Receiver, bytes: AsyncIterable<Uint8Array>): Promise<ImportResult> {
   const result: ImportResult = { spans: 0, rejected: 0, problems: [] }
   const commits: Promise<void>[] = []
-  for await (const piece of readSpanFile(bytes)) {
-    const { accepted, problems, committed } = await receiver.acceptPiece(piece)
+  for await (const { accepted, problems, committed } of receiver.acceptFile(partsOf(bytes))) {
     result.spans += accepted
     result.rejected += problems.length
     result.problems.push(...problems.slice(0, MAX_LISTED_PROBLEMS - result.problems.length))

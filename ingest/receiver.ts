@@ -2,11 +2,11 @@ import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../config/errors.ts'
 import type { NativeBlock } from '../schema/engine/engine.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
-import type { Decoded } from './formats/raw-span.ts'
-import { decodeRequest, type Encoding } from './formats/request.ts'
+import type { FilePart } from './formats/file-parts.ts'
+import type { Encoding } from './formats/request.ts'
 import type { Gate } from './gate.ts'
 import { Batch } from './log/batch.ts'
-import { type Admission, type Admitted, Encoder } from './log/encoder.ts'
+import { type Admitted, Encoder, type Input } from './log/encoder.ts'
 import { EncoderThread } from './log/encoder-thread.ts'
 import { newTicket, writeTickets } from './log/queue.ts'
 import type { Rulebook } from './rules.ts'
@@ -33,6 +33,8 @@ const MAX_UNCOMMITTED_SPANS = 20_000
 /** A smaller body is decoded sooner than it is passed to the thread. */
 const MIN_THREAD_BYTES = 32_000
 const MAX_UNDECODED_BYTES = 16_000_000
+/** Enough of a file to keep the thread busy. */
+const PARTS_AHEAD = 6
 
 /** Appends spans to the log. While one insert runs, the next gathers all that arrives. */
 export class Receiver {
@@ -44,10 +46,12 @@ export class Receiver {
   readonly #encoder = new Encoder()
   #thread: EncoderThread | null = null
   #undecodedBytes = 0
+  #undecodedRequests = 0
   #lastDecoding: Promise<unknown> = Promise.resolve()
   #gathering: Commit | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
   #lastBatch = 0
+  #lastFile = 0
 
   constructor(warehouse: Warehouse, rulebook: Rulebook, gate: Gate, worker: Worker | null) {
     this.#warehouse = warehouse
@@ -62,36 +66,33 @@ export class Receiver {
     return this.#lastBatch
   }
 
-  /** Whether its thread has requests in hand. */
-  get decoding(): boolean {
-    return this.#undecodedBytes > 0
+  /** Whether requests are waiting to be decoded. */
+  get keepsSendersWaiting(): boolean {
+    return this.#undecodedRequests > 0
   }
 
   /** Waits a while for room, and only then decodes: bytes take far less memory than spans. It uses up the body. */
-  acceptRequest(body: Buffer, encoding: Encoding): Promise<Receipt> {
-    return this.#accept(PATIENCE_MS, async (commit, admission) => {
-      const { length } = body
-      if (length < MIN_THREAD_BYTES || !EncoderThread.available) {
-        return this.#encodeHere(decodeRequest(body, encoding), commit, admission)
-      }
-      if (this.#thread === null || this.#thread.broken) this.#thread = new EncoderThread()
-      commit.encoders.add(this.#thread)
-      this.#undecodedBytes += length
-      try {
-        const adding = this.#thread.add(body, encoding, admission)
-        this.#lastDecoding = adding.catch(() => undefined)
-        const admitted = await adding
-        commit.spans += admitted.accepted
-        return admitted
-      } finally {
-        this.#undecodedBytes -= length
-      }
-    })
+  async acceptRequest(body: Buffer, encoding: Encoding): Promise<Receipt> {
+    const { receipt } = await this.#accept({ bytes: body, encoding }, this.#encoderFor(body), PATIENCE_MS)
+    this.#undecodedRequests++
+    return receipt.finally(() => this.#undecodedRequests--)
   }
 
-  /** A piece of a file, which waits for room however long that takes. */
-  acceptPiece(piece: Decoded): Promise<Receipt> {
-    return this.#accept(null, (commit, admission) => this.#encodeHere(piece, commit, admission))
+  /** Gives a receipt for each part. A file waits for room however long that takes. */
+  async *acceptFile(parts: AsyncIterable<FilePart>): AsyncIterable<Receipt> {
+    const file = ++this.#lastFile
+    const ahead: Promise<Receipt>[] = []
+    let encoder: Encoder | EncoderThread | undefined
+    try {
+      for await (const part of parts) {
+        encoder ??= this.#encoderFor(part.bytes)
+        ahead.push((await this.#accept({ ...part, file }, encoder, null)).receipt)
+        if (ahead.length > PARTS_AHEAD) yield ahead.shift() as Promise<Receipt>
+      }
+      yield* ahead
+    } finally {
+      encoder?.forget(file)
+    }
   }
 
   /** Resolves when every commit under way has ended. */
@@ -99,10 +100,18 @@ export class Receiver {
     await this.#lastCommit
   }
 
+  #encoderFor({ length }: Uint8Array): Encoder | EncoderThread {
+    if (length < MIN_THREAD_BYTES || !EncoderThread.available) return this.#encoder
+    if (this.#thread === null || this.#thread.broken) this.#thread = new EncoderThread()
+    return this.#thread
+  }
+
+  /** Resolves once the encoder has the input, which keeps a file's parts in order. */
   async #accept(
+    input: Input,
+    encoder: Encoder | EncoderThread,
     patienceMs: number | null,
-    encode: (commit: Commit, admission: Admission) => Admitted | Promise<Admitted>,
-  ): Promise<Receipt> {
+  ): Promise<{ receipt: Promise<Receipt> }> {
     const canWait = patienceMs === null
     const deadline = Date.now() + (patienceMs ?? Number.POSITIVE_INFINITY)
     for (let room = this.#awaitedRoom(canWait); room !== null; room = this.#awaitedRoom(canWait)) {
@@ -113,24 +122,32 @@ export class Receiver {
     const refusal = this.#gate.whyNoSpans()
     if (refusal !== null) throw new UserError(refusal, 'unavailable')
 
+    const receipt = this.#encode(input, encoder)
+    this.#lastDecoding = receipt.catch(() => undefined)
+    return { receipt }
+  }
+
+  async #encode(input: Input, encoder: Encoder | EncoderThread): Promise<Receipt> {
     // Chosen in the same turn as the encoding is ordered, so it is this commit that takes the rows.
     this.#gathering ??= this.#beginCommit()
     const commit = this.#gathering
     const { current: rules, expiredBefore } = this.#rulebook
-    const admitted = await encode(commit, {
-      batch: commit.batch,
-      reading: rules.reading,
-      expiredBefore,
-      timezone: rules.settings.timezone,
-      fullTraces: this.#quota.fullTraces,
-    })
-    return { ...admitted, committed: admitted.accepted === 0 ? Promise.resolve() : commit.done }
-  }
-
-  #encodeHere(decoded: Decoded, commit: Commit, admission: Admission): Admitted {
-    commit.encoders.add(this.#encoder)
-    commit.spans += decoded.spans.length
-    return this.#encoder.add(decoded, admission)
+    const { length } = input.bytes
+    commit.encoders.add(encoder)
+    this.#undecodedBytes += length
+    try {
+      const admitted = await encoder.add(input, {
+        batch: commit.batch,
+        reading: rules.reading,
+        expiredBefore,
+        timezone: rules.settings.timezone,
+        fullTraces: this.#quota.fullTraces,
+      })
+      commit.spans += admitted.accepted
+      return { ...admitted, committed: admitted.accepted === 0 ? Promise.resolve() : commit.done }
+    } finally {
+      this.#undecodedBytes -= length
+    }
   }
 
   #awaitedRoom(canWait: boolean): Promise<unknown> | null {
@@ -159,7 +176,7 @@ export class Receiver {
     do {
       await this.#lastDecoding
       await setImmediate()
-    } while (this.decoding && commit.spans < MAX_UNCOMMITTED_SPANS)
+    } while (this.#undecodedBytes > 0 && commit.spans < MAX_UNCOMMITTED_SPANS)
   }
 
   async #write({ batch, encoders }: Commit): Promise<void> {

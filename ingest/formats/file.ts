@@ -1,35 +1,41 @@
+import { asBuffer, free } from '../../config/bytes.ts'
 import { UserError } from '../../config/errors.ts'
 import { Batch, type SourceRecord, type Splitter } from './batch.ts'
-import { gunzip } from './gunzip.ts'
+import type { FilePart } from './file-parts.ts'
 import { JsonSplitter } from './json-splitter.ts'
 import { MIB, RECORD_QUOTA } from './limits.ts'
-import { isGzip, peek } from './peek.ts'
 import { Pieces } from './pieces.ts'
 import { ProtobufSplitter } from './protobuf-splitter.ts'
 import type { Decoded } from './raw-span.ts'
 
 const HEAD_BYTES = 1024
-const WINDOW_BYTES = MIB
 const WHOLE_DOCUMENT_BYTES = 4 * MIB
 
-/** Streams a file of spans in any known format, told by its content. Bad input gives problems, and never throws. */
-export async function* readSpanFile(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Decoded> {
-  const pieces = new Pieces()
-  let damage: string | undefined
-  let content = await peek(bytes, HEAD_BYTES)
-  if (isGzip(content.head)) {
-    const onDamage = (cause: string): void => {
-      damage = cause
-    }
-    content = await peek(gunzip(content.chunks, onDamage), HEAD_BYTES)
-  }
+/** Decodes a file of spans in any known format, told by its content. Bad input gives problems, and never throws. */
+export class FileDecoder {
+  readonly #pieces = new Pieces()
+  #splitter: Splitter | undefined
+  #held: Uint8Array[] = []
+  #heldBytes = 0
+  #wantedBytes = 0;
 
-  for await (const records of splitStream(content.chunks, splitterFor(content.head))) {
-    for (const record of records) for (const piece of pieces.add(decodeRecord(record))) yield piece
+  /** It uses up the part's bytes. */
+  *decode({ bytes, isLast, damage }: FilePart): Iterable<Decoded> {
+    this.#splitter ??= splitterFor(asBuffer(bytes))
+    this.#held.push(bytes)
+    this.#heldBytes += bytes.length
+    if (!isLast && this.#heldBytes < this.#wantedBytes) return
+    const window = Buffer.concat(this.#held)
+    for (const used of this.#held.splice(0)) free(used)
+    for (const record of this.#splitter.split(window, isLast)) yield* this.#pieces.add(decodeRecord(record))
     // Spans keep their window alive, so a piece never outlasts one.
-    yield* pieces.flush()
+    yield* this.#pieces.flush()
+    this.#held = [Buffer.from(window.subarray(this.#splitter.consumed))]
+    this.#heldBytes = window.length - this.#splitter.consumed
+    // A record that outgrows its window is tried again in one twice the size, which keeps the work linear.
+    this.#wantedBytes = 2 * this.#heldBytes
+    if (isLast) yield* this.#pieces.finish(damage)
   }
-  yield* pieces.finish(damage)
 }
 
 /** A first byte of 0x0a is also a blank line. What text never holds is 0x12, the tag of every value and span. */
@@ -49,25 +55,4 @@ function decodeRecord(record: SourceRecord): Batch {
     batch.problems.push({ line: record.line, cause: error.message })
   }
   return batch
-}
-
-/** A record that outgrows its window is tried again in one twice the size, which keeps the work linear. */
-async function* splitStream(
-  chunks: AsyncIterable<Uint8Array>,
-  splitter: Splitter,
-): AsyncIterable<Iterable<SourceRecord>> {
-  let held: Uint8Array[] = []
-  let size = 0
-  let wanted = WINDOW_BYTES
-  for await (const chunk of chunks) {
-    held.push(chunk)
-    size += chunk.length
-    if (size < wanted) continue
-    const window = Buffer.concat(held.splice(0))
-    yield splitter.split(window, false)
-    held = [window.subarray(splitter.consumed)]
-    size = window.length - splitter.consumed
-    wanted = Math.max(WINDOW_BYTES, 2 * size)
-  }
-  yield splitter.split(Buffer.concat(held.splice(0)), true)
 }

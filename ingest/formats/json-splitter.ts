@@ -79,6 +79,9 @@ export class JsonSplitter implements Splitter {
   #takeObject(window: Buffer, isLast: boolean): SourceRecord | undefined {
     const start = this.consumed
     const line = this.#line
+    // The next window probably ends this line, and it would be scanned again there.
+    const mayWait = !isLast && start === this.#lineStart && window.length - start < MIB
+    if (mayWait && !window.includes(NEWLINE, start)) return undefined
     const head = window.toString('latin1', start, start + PEEK_BYTES)
     const envelope = ENVELOPE_START.exec(head)?.[0]
     const limit = start + (envelope ? this.#wholeDocumentBytes : MAX_RECORD_BYTES)

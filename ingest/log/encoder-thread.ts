@@ -3,10 +3,9 @@ import { asBuffer, movable } from '../../config/bytes.ts'
 import { type Fault, messageOf, UserError } from '../../config/errors.ts'
 import { packagePath } from '../../config/package.ts'
 import type { NativeBlock } from '../../schema/engine/engine.ts'
-import type { Encoding } from '../formats/request.ts'
-import type { Admission, Admitted } from './encoder.ts'
+import type { Admission, Admitted, Input } from './encoder.ts'
 
-export type Order = 'take' | { body: Uint8Array; encoding: Encoding; admission: Admission }
+export type Order = 'take' | { forget: number } | { input: Input; admission: Admission }
 
 /** An error loses its class on the way, so a `UserError` comes with its fault. */
 export type Answer = { result: unknown } | { error: unknown; fault?: Fault }
@@ -14,7 +13,7 @@ export type Answer = { result: unknown } | { error: unknown; fault?: Fault }
 /** Spans die within their request, so half the usual room for young objects is enough. */
 const LIMITS = { maxYoungGenerationSizeMb: 24 }
 
-/** An `Encoder` for whole requests on a thread of its own. It carries out orders in turn. */
+/** An `Encoder` on a thread of its own. It carries out orders in turn. */
 export class EncoderThread {
   /** A thread cannot run TypeScript, so from the sources all is encoded on the main thread. */
   static readonly available = !import.meta.url.endsWith('.ts')
@@ -24,7 +23,11 @@ export class EncoderThread {
   #failure: Answer | null = null
 
   constructor() {
-    this.#thread.on('message', (answer: Answer) => this.#waiting.shift()?.(answer))
+    this.#thread.on('message', (answer: Answer) => {
+      this.#waiting.shift()?.(answer)
+      // It keeps the process alive only while it owes an answer.
+      if (this.#waiting.length === 0) this.#thread.unref()
+    })
     this.#thread.on('error', (error) => {
       this.#failure = { error }
       for (const answer of this.#waiting.splice(0)) answer({ error })
@@ -37,10 +40,13 @@ export class EncoderThread {
     return this.#failure !== null
   }
 
-  /** The caller must not use the body again. */
-  add(body: Buffer, encoding: Encoding, admission: Admission): Promise<Admitted> {
-    const moved = movable(body)
-    return this.#order({ body: moved, encoding, admission }, [moved.buffer])
+  add(input: Input, admission: Admission): Promise<Admitted> {
+    const bytes = movable(input.bytes)
+    return this.#order({ input: { ...input, bytes }, admission }, [bytes.buffer])
+  }
+
+  forget(file: number): void {
+    this.#thread.postMessage({ forget: file } satisfies Order)
   }
 
   async take(): Promise<NativeBlock> {
@@ -49,6 +55,7 @@ export class EncoderThread {
   }
 
   async #order<Result>(order: Order, moved: ArrayBuffer[]): Promise<Result> {
+    this.#thread.ref()
     this.#thread.postMessage(order, moved)
     const answer = this.#failure ?? (await new Promise<Answer>((resolve) => this.#waiting.push(resolve)))
     if ('result' in answer) return answer.result as Result

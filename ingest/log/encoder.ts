@@ -1,10 +1,14 @@
+import { asBuffer, free } from '../../config/bytes.ts'
 import { UserError } from '../../config/errors.ts'
 import { dayOf } from '../../schema/calendar.ts'
 import type { NativeBlock } from '../../schema/engine/engine.ts'
 import { BlockBuilder, wide } from '../../schema/native/block.ts'
 import { displayCount } from '../../text/words.ts'
 import { type ReadOptions, readSpan } from '../dialects/read-span.ts'
+import { FileDecoder } from '../formats/file.ts'
+import type { FilePart } from '../formats/file-parts.ts'
 import type { Decoded, Problem } from '../formats/raw-span.ts'
+import { decodeRequest, type Encoding } from '../formats/request.ts'
 import type { Span } from '../span.ts'
 import { MAX_TRACE_SPANS } from '../trace-quota.ts'
 import { keyOf } from './keys.ts'
@@ -20,17 +24,51 @@ export interface Admission {
   fullTraces: ReadonlySet<number>
 }
 
+/** A request's body, or the next part of a file that is known by a number. */
+export type Input = { bytes: Uint8Array; encoding: Encoding } | (FilePart & { file: number })
+
 export interface Admitted {
   accepted: number
   problems: Problem[]
 }
 
-/** Validates spans, and gathers them as rows of the log. */
+/** Decodes and validates spans, and gathers them as rows of the log. */
 export class Encoder {
   readonly #rows = new BlockBuilder<Span>({ ...SPAN_FIELDS, batch: wide(() => this.#batch) })
+  readonly #files = new Map<number, FileDecoder>()
   #batch = 0
 
-  add({ spans: raws, problems }: Decoded, admission: Admission): Admitted {
+  /** It uses up the bytes. */
+  add(input: Input, admission: Admission): Admitted {
+    if ('file' in input) return this.#addPart(input, admission)
+    try {
+      return this.#addSpans(decodeRequest(asBuffer(input.bytes), input.encoding), admission)
+    } finally {
+      free(input.bytes)
+    }
+  }
+
+  /** For a file that has ended, or been given up. */
+  forget(file: number): void {
+    this.#files.delete(file)
+  }
+
+  /** The rows since the last call. */
+  take(): NativeBlock {
+    return this.#rows.take()
+  }
+
+  #addPart(part: FilePart & { file: number }, admission: Admission): Admitted {
+    const decoder = this.#files.get(part.file) ?? new FileDecoder()
+    this.#files.set(part.file, decoder)
+    const pieces = Array.from(decoder.decode(part), (piece) => this.#addSpans(piece, admission))
+    return {
+      accepted: pieces.reduce((total, { accepted }) => total + accepted, 0),
+      problems: pieces.flatMap(({ problems }) => problems),
+    }
+  }
+
+  #addSpans({ spans: raws, problems }: Decoded, admission: Admission): Admitted {
     const spans: Span[] = []
     for (const raw of raws) {
       try {
@@ -43,11 +81,6 @@ export class Encoder {
     this.#batch = admission.batch
     this.#rows.add(spans)
     return { accepted: spans.length, problems }
-  }
-
-  /** The rows since the last call. */
-  take(): NativeBlock {
-    return this.#rows.take()
   }
 }
 

@@ -5,8 +5,11 @@ import { instant } from '../../schema/kysely.ts'
 import { isHeld } from '../../schema/lease.ts'
 import type { DayState } from '../../schema/tables.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
-import { ROLLUPS } from './rollups.ts'
+import { ROLLUPS, writeRollups } from './rollups.ts'
 import type { Versions } from './versions.ts'
+
+/** `awaited` says that a command is waiting to end. */
+export type RollUp = (awaited: boolean) => Promise<void>
 
 const QUIET_MS = { idle: 3_000, busy: MINUTE_MS }
 /** A day that keeps changing is rolled up for at most a tenth of the time. */
@@ -71,12 +74,12 @@ export class Days {
    * Takes the first of these days, and returns the work of rolling them up. Call it between rounds; the work can
    * then run beside later rounds, since a day that they change gets a newer pointer than the one written here.
    */
-  async beginRollup(due: readonly string[]): Promise<() => Promise<void>> {
+  async beginRollup(due: readonly string[]): Promise<RollUp> {
     return this.#begin(await this.#firstThatFit(due), 'rolled', due.length)
   }
 
   /** Likewise, for the last time: no later round changes what these days report. */
-  async beginFreezing(expired: readonly string[]): Promise<() => Promise<void>> {
+  async beginFreezing(expired: readonly string[]): Promise<RollUp> {
     const days = await this.#firstThatFit(expired)
     // Stale meanwhile, since rounds stop marking them now and the rollup may fail.
     await this.markStale(days)
@@ -84,16 +87,15 @@ export class Days {
     return this.#begin(days, 'frozen', expired.length)
   }
 
-  async #begin(days: readonly string[], state: DayState, dueCount: number): Promise<() => Promise<void>> {
+  async #begin(days: readonly string[], state: DayState, dueCount: number): Promise<RollUp> {
     const version = await this.#versions.next()
     for (const day of days) this.#stale.delete(day)
     const { from } = rangeOfDay(days[0] as string, this.#timezone)
     const { to } = rangeOfDay(days.at(-1) as string, this.#timezone)
-    return async () => {
+    return async (awaited) => {
       const began = Date.now()
       const job = { from, to, version, timezone: this.#timezone, final: state === 'frozen' }
-      const grains: string[] = []
-      for (const rollup of ROLLUPS) grains.push(...((await rollup.write(this.#warehouse.db, job)) ?? []))
+      const grains = await writeRollups(this.#warehouse.db, job, awaited)
       await this.#point(days, state, version, grains)
       if (days.length < dueCount) return
       await this.dropReplaced()

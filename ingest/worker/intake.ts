@@ -2,5 +2,5 @@
 export interface Intake {
   /** Rejects spans that start before this time from now on, and resolves when those let in earlier are queued. */
   closeBefore(epochMs: number): Promise<void>
-  isDecoding(): boolean
+  keepsSendersWaiting(): boolean
 }

@@ -6,7 +6,7 @@ import { isHeld } from '../../schema/lease.ts'
 import { raiseMark, readState, writeState } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { readBacklog } from '../log/queue.ts'
-import type { Days } from './days.ts'
+import type { Days, RollUp } from './days.ts'
 import type { Intake } from './intake.ts'
 import { type Expiry, purge } from './purge.ts'
 
@@ -41,7 +41,7 @@ export class Retention {
   }
 
   /** The next rollup that an expiry needs, if any. Call it between rounds, when no rollup is under way. */
-  async nextRollup(): Promise<(() => Promise<void>) | null> {
+  async nextRollup(): Promise<RollUp | null> {
     const expiry = this.#expiry ?? (await this.#begin())
     this.#expiry = expiry
     if (expiry === null || Date.now() < expiry.settledBy) return null
@@ -65,7 +65,7 @@ export class Retention {
   /** Sees an expiry through, for a process that will not be back soon. */
   async finish(): Promise<void> {
     await sleep(Math.max(0, (this.#expiry?.settledBy ?? 0) + 1 - Date.now()))
-    for (let rollUp = await this.nextRollup(); rollUp !== null; rollUp = await this.nextRollup()) await rollUp()
+    for (let rollUp = await this.nextRollup(); rollUp !== null; rollUp = await this.nextRollup()) await rollUp(true)
     await this.#purging
   }
 

@@ -1,6 +1,22 @@
+import { allEnded } from '../../config/promises.ts'
 import { COST_ROLLUP } from '../../schema/cost-rollup.ts'
+import type { Database } from '../../schema/kysely.ts'
 import { QUALITY_ROLLUP } from '../../schema/quality-rollup.ts'
-import type { Rollup } from '../../schema/rollup.ts'
+import type { Rollup, RollupJob } from '../../schema/rollup.ts'
 import { RUN_ROLLUPS } from '../../schema/run-rollups.ts'
 
-export const ROLLUPS: readonly Rollup[] = [COST_ROLLUP, QUALITY_ROLLUP, ...RUN_ROLLUPS]
+/** Each list is written in order, and depends on no other. */
+const LANES: readonly (readonly Rollup[])[] = [[COST_ROLLUP, QUALITY_ROLLUP], RUN_ROLLUPS]
+
+export const ROLLUPS: readonly Rollup[] = LANES.flat()
+
+/** Returns the occasional grains that were written. It takes one core, unless someone waits for it. */
+export async function writeRollups(db: Database, job: RollupJob, awaited: boolean): Promise<string[]> {
+  const grains: string[] = []
+  await allEnded(
+    (awaited ? LANES : [ROLLUPS]).map(async (lane) => {
+      for (const rollup of lane) grains.push(...((await rollup.write(db, job)) ?? []))
+    }),
+  )
+  return grains
+}

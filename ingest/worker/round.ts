@@ -1,4 +1,5 @@
 import { append } from '../../config/multimap.ts'
+import { allEnded } from '../../config/promises.ts'
 import { keyOf } from '../log/keys.ts'
 import { MAX_JOINED_TRACES } from '../settle/runs.ts'
 import { type SettleRules, settleTogether } from '../settle/settle.ts'
@@ -49,9 +50,7 @@ export async function settleAlone(
   const atHand: number[] = []
   const inLog: number[] = []
   for (const key of keys) (traces.isAtHand(key) ? atHand : inLog).push(key)
-  for (const outcome of await Promise.allSettled([traces.fetch(inLog), settle(atHand)])) {
-    if (outcome.status === 'rejected') throw outcome.reason
-  }
+  await allEnded([traces.fetch(inLog), settle(atHand)])
   await settle(inLog)
 
   await notes.lookUp(memberships.map(({ run }) => run))

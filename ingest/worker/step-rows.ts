@@ -1,4 +1,5 @@
 import { free } from '../../config/bytes.ts'
+import { allEnded } from '../../config/promises.ts'
 import type { Settings } from '../../config/settings.ts'
 import type { Price } from '../../pricing/types.ts'
 import { dateOfDay, MINUTE_MS } from '../../schema/calendar.ts'
@@ -97,7 +98,7 @@ export class StepRows {
     await this.#options.prepare([...this.#days].map(dateOfDay), [...this.#prices])
     // Deletions first: between the two, a reader then misses a row rather than counts it twice.
     await engine.insertBlock('step_rows', deletions)
-    await Promise.all(blocks.map((block) => engine.insertBlock('step_rows', block)))
+    await allEnded(blocks.map((block) => engine.insertBlock('step_rows', block)))
     for (const { bytes } of blocks) free(bytes)
   }
 

@@ -2,7 +2,7 @@ import { type Lease, takeLease } from '../../schema/lease.ts'
 import { readMark } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Rulebook, Rules } from '../rules.ts'
-import { Days } from './days.ts'
+import { Days, type RollUp } from './days.ts'
 import { fenced } from './fence.ts'
 import { followRules, followsRules } from './follow-rules.ts'
 import type { Intake } from './intake.ts'
@@ -77,7 +77,7 @@ export class Term {
     if (this.#rollup !== null) return
     const rollUp = (await this.#retention.nextRollup()) ?? (await this.#nextRollup(pace))
     if (rollUp === null) return
-    this.#rollup = rollUp()
+    this.#rollup = rollUp(false)
       .catch((error: unknown) => {
         this.#rollupFailure = error
       })
@@ -95,7 +95,7 @@ export class Term {
     await this.#retention.finish()
     let rollUp = await this.#nextRollup('finishing')
     if (rollUp === null) return
-    for (; rollUp !== null; rollUp = await this.#nextRollup('finishing')) await rollUp()
+    for (; rollUp !== null; rollUp = await this.#nextRollup('finishing')) await rollUp(true)
     if (!this.#warehouse.engine.shared) await this.#days.dropReplaced(0)
   }
 
@@ -105,7 +105,7 @@ export class Term {
     await this.#lease.release()
   }
 
-  async #nextRollup(pace: 'idle' | 'busy' | 'finishing'): Promise<(() => Promise<void>) | null> {
+  async #nextRollup(pace: 'idle' | 'busy' | 'finishing'): Promise<RollUp | null> {
     const due = this.#days.due(pace)
     return due.length === 0 ? null : this.#days.beginRollup(due)
   }

@@ -163,7 +163,7 @@ export class Worker {
     const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
     const next = firstRound(later).filter((ticket) => !this.handoff.holds(ticket))
     // Once it is behind, yielding would leave it to catch up alone later, on one core.
-    const breather = new Breather(() => !this.behind && this.#intake.isDecoding())
+    const breather = new Breather(() => !this.behind && this.#intake.keepsSendersWaiting())
     const earlier = this.#beingStored
     try {
       await settler.round({ work, withHugeTraces, next }, breather)

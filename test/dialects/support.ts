@@ -1,9 +1,9 @@
 import { createReadStream, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { readSpan } from '../../ingest/dialects/read-span.ts'
-import { readSpanFile } from '../../ingest/formats/file.ts'
 import type { AttributeValue, RawSpan } from '../../ingest/formats/raw-span.ts'
 import type { Span } from '../../ingest/span.ts'
+import { readSpanFile } from '../support/span-file.ts'
 
 const CASES = join(import.meta.dirname, '../fixtures/cases')
 export const OPTIONS = { previews: false, labelKeys: new Set<string>() }

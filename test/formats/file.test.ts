@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { readSpanFile } from '../../ingest/formats/file.ts'
+import { readSpanFile } from '../support/span-file.ts'
 import { decode, field, fixture, fixtureNames, framed, otlp, otlpSpan, read, toProtobuf } from './support.ts'
 
 const documents = (count, padding = 0) =>

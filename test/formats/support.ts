@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import protobuf from 'protobufjs'
-import { readSpanFile } from '../../ingest/formats/file.ts'
 import { LongText } from '../../ingest/formats/raw-span.ts'
 import { decodeRequest } from '../../ingest/formats/request.ts'
+import { readSpanFile } from '../support/span-file.ts'
 
 const CASES = fileURLToPath(new URL('../fixtures/cases/', import.meta.url))
 export const fixtureNames = readdirSync(CASES, { recursive: true, encoding: 'utf8' }).filter((name) =>
