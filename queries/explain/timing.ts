@@ -5,7 +5,7 @@ import { type DailyCost, readDailyCosts, VERSIONS } from './daily-costs.ts'
 import { withHour } from './hours.ts'
 import type { Pair } from './lines.ts'
 import type { Move } from './movers.ts'
-import { findShift } from './onset.ts'
+import { beginsTheDayBefore, findShift } from './onset.ts'
 import type { Source } from './source.ts'
 import type { Timing } from './types.ts'
 
@@ -79,13 +79,16 @@ function onsetOf(move: Move, rows: DailyCost[], calendar: Calendar): Onset {
   if (stretch === null) return { timing: NO_TIMING }
   const { since, until } = stretch
   const weekBefore = shifted(since, -7)
+  const during = spent.filter(({ day }) => day >= since && day <= (until ?? day))
+  // It may have begun at any hour of its first day.
+  const whole = during.filter(({ day }) => day > since)
   const around = {
     before: spent.filter(({ day }) => day < since && day >= weekBefore),
-    after: spent.filter(({ day }) => day >= since && day <= (until ?? day)),
+    after: whole.length > 0 ? whole : during,
   }
   // Whatever is new comes with versions that are new too.
   const [agent = null, prompt = null] =
-    move.before === 0n ? [] : VERSIONS.map((name) => newVersion(spent, around.after, name, since))
+    move.before === 0n ? [] : VERSIONS.map((name) => newVersion(spent, during, name, since))
   return {
     timing: {
       ...NO_TIMING,
@@ -115,15 +118,18 @@ function stretchOf(move: Move, spent: DailyCost[], calendar: Calendar): { since:
   // Days before it first had a cost say nothing of its rhythm, unless its arrival is the move.
   let days = calendar.days.filter((day) => day >= first || day >= calendar.previousStart)
   for (let attempt = 0; attempt < MAX_SHIFTS; attempt++) {
-    const shift = findShift(days.map((day) => byDay.get(day) ?? 0))
+    const costs = days.map((day) => byDay.get(day) ?? 0)
+    const shift = findShift(costs)
     if (shift === null) break
     const { start, end, rise } = shift
     const isOver = end < days.length
     // The cost also falls when a rise ends, and the other way round.
-    const [since = '', until = null] =
-      rise === move.after > move.before ? [days[start], isOver ? days[end - 1] : null] : [days[end]]
-    if (since > calendar.previousStart && (until ?? calendar.periodStart) >= calendar.periodStart)
-      return { since, until }
+    const edge = rise === move.after > move.before ? 'start' : 'end'
+    const since = days[shift[edge]] ?? ''
+    const until = (edge === 'start' && isOver && days[end - 1]) || null
+    if (since > calendar.previousStart && (until ?? calendar.periodStart) >= calendar.periodStart) {
+      return { since: beginsTheDayBefore(costs, shift, edge) ? shifted(since, -1) : since, until }
+    }
     // That shift does not tell the two periods apart, but a later one may.
     days = days.slice(isOver ? end : start)
   }

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest'
 import { Random } from '../../demo/random.ts'
 import { explain } from '../../queries/explain/explain.ts'
-import { findShift } from '../../queries/explain/onset.ts'
+import { beginsTheDayBefore, findShift } from '../../queries/explain/onset.ts'
 import { resolvePeriod } from '../../queries/period.ts'
 import { DAY_MS } from '../../schema/calendar.ts'
 import { readTenantTables, scopeToTenant } from '../../schema/tenant-scope.ts'
@@ -20,6 +20,14 @@ const STORIES: Record<string, [onDay: (day: number) => Runs[], timing: object, f
     { since: '2026-09-15', until: null, ongoing: true, new_prompt_version: 'v8', cause: 'prompts grew 2.4x' },
   ],
   'from Saturday, when traffic falls anyway': [(day) => daily(day, day < 12 ? 2000 : 6000), { since: '2026-09-19' }],
+  'from Wednesday afternoon': [
+    (day) =>
+      day === 9
+        ? [2000, 2000, 2000, 4800, 4800].map((input) => ({ count: 1, calls: [{ input }] }))
+        : daily(day, day < 9 ? 2000 : 4800),
+    { since: '2026-09-16', cause: 'prompts grew 2.4x' },
+    -14,
+  ],
   'from Monday': [(day) => daily(day, day < 7 ? 2000 : 1000), { since: '2026-09-14', cause: 'prompts shrank 50%' }],
   'on two days only': [
     (day) => daily(day, day === 9 || day === 10 ? 9000 : 2000),
@@ -98,6 +106,26 @@ test('noise on a weekly rhythm is seldom taken for a shift, and a real one is fo
   const starts = (lift: number) => Array.from({ length: 200 }, () => findShift(weeks(lift))?.start)
   expect(starts(1).filter((start) => start !== undefined).length).toBeLessThan(5)
   expect(starts(1.5).filter((start) => start === 23).length).toBeGreaterThan(190)
+})
+
+test('a change late in a day is dated on that day, and one at midnight is seldom dated early', () => {
+  const random = new Random(4)
+  const onDay23 = (lift: number, hour: number, length: number) => {
+    const part = (day: number) => Math.min(1, Math.max(0, day + 1 - 23 - hour / 24))
+    const dated = Array.from({ length: 200 }, () => {
+      const level = (day: number) => RHYTHM[day % 7] * (0.95 + 0.1 * random.fraction()) * (1 + (lift - 1) * part(day))
+      const costs = Array.from({ length: 28 }, (_, day) => level(day)).slice(-length)
+      const shift = findShift(costs)
+      return shift && 28 - length + shift.start - Number(beginsTheDayBefore(costs, shift, 'start'))
+    })
+    return dated.filter((day) => day === 23).length
+  }
+  for (const lift of [2.4, 1.5, 0.5]) {
+    expect(onDay23(lift, 0, 14)).toBeGreaterThan(195)
+    expect(onDay23(lift, 0, 28)).toBeGreaterThan(195)
+    expect(onDay23(lift, 14, 28)).toBeGreaterThan(160)
+  }
+  expect(onDay23(2.4, 18, 28)).toBeGreaterThan(190)
 })
 
 test('the demo tells its story', async () => {
