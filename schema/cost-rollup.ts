@@ -9,6 +9,8 @@ const MAX_TAG_GRAINS = 8
 /** An occasional grain pays while it has few rows, or far fewer than the steps. */
 const FEW_ROWS = 5_000
 const STEPS_PER_ROW = 5
+/** A user's row is narrow, and without it every step would have its user's id hashed. */
+const STEPS_PER_USER = 3
 /** Each grain holds a set of the day's runs, and those do not spill to disk. This keeps them to about 100 MB. */
 const MAX_STEPS_TIMES_GRAINS = 7_000_000
 
@@ -84,13 +86,13 @@ async function worthRollingUp(
   db: Database,
   range: Range,
 ): Promise<{ steps: number; full: boolean; user: boolean; tags: string[] }> {
-  const few = (values: string): RawBuilder<SqlBool> =>
-    sql`uniq(${sql.raw(values)}) <= greatest(${FEW_ROWS}, count() / ${STEPS_PER_ROW})`
+  const few = (values: string, stepsPerRow = STEPS_PER_ROW): RawBuilder<SqlBool> =>
+    sql`uniq(${sql.raw(values)}) <= greatest(${FEW_ROWS}, count() / ${stepsPerRow})`
   const { steps, full, user } = await billedIn(db, range)
     .select([
       sql<number>`count()`.as('steps'),
       few('source.day, source.tenant, source.business_path, source.step, source.price_id').as('full'),
-      few('source.day, source.user').as('user'),
+      few('source.day, source.user', STEPS_PER_USER).as('user'),
     ])
     .executeTakeFirstOrThrow()
   const tags = await db
