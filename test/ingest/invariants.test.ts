@@ -1,5 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { encodeProtobuf } from '../../demo/otlp.ts'
+import type { Worker } from '../../ingest/worker/worker.ts'
 import { type TestLedger, testLedger } from '../support/ledger.ts'
 import { tangledTraces } from '../support/tangled-traces.ts'
 
@@ -44,5 +47,45 @@ test('any order, batching and resending of the same spans, with a restart, gives
       await piecemeal.close()
     }),
     { seed: 20270102, numRuns: RUNS, endOnFailure: true },
+  )
+}, 600_000)
+
+test('rounds that begin while the last is being written give the same steps, even when such a write fails', async () => {
+  const REQUESTS = 8
+  await fc.assert(
+    fc.asyncProperty(tangledTraces, fc.nat(5), async (spans, failingWrite) => {
+      const atOnce = await testLedger(SETTINGS)
+      await atOnce.send(spans)
+      const steps = await stepsOf(atOnce)
+      await atOnce.close()
+
+      const ledger = await testLedger(SETTINGS)
+      const { pipeline, warehouse } = ledger.ledger
+      const worker = pipeline.worker as Worker
+      const closed = vi.spyOn(pipeline.gate, 'whyNoSettling').mockReturnValue('Not yet.')
+      for (let request = 0; request < REQUESTS; request++) {
+        await ledger.load(encodeProtobuf(spans.filter((_, index) => index % REQUESTS === request)), false)
+      }
+      const { insertBlock } = warehouse.engine
+      let [writes, underWay, overlaps] = [0, 0, 0]
+      vi.spyOn(warehouse.engine, 'insertBlock').mockImplementation(async (table, block) => {
+        if (block.rows === 0) return
+        underWay++
+        await sleep(40).finally(() => underWay--)
+        if (table === 'step_rows' && writes++ === failingWrite) throw new Error('A passing fault')
+        await insertBlock(table, block)
+      })
+      vi.spyOn(worker.suspects, 'narrow').mockImplementation((tickets) => {
+        if (underWay > 0) overlaps++
+        return tickets.slice(0, 2)
+      })
+      closed.mockRestore()
+      await pipeline.settled()
+      expect(await stepsOf(ledger)).toEqual(steps)
+      expect(writes).toBeGreaterThan(failingWrite)
+      await ledger.close()
+      return overlaps > 0
+    }),
+    { seed: 20270103, numRuns: Math.ceil(RUNS / 2), endOnFailure: true },
   )
 }, 600_000)

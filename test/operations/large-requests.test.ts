@@ -1,8 +1,9 @@
+import { writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { encodeJson, encodeProtobuf } from '../../demo/otlp.ts'
 import { ask, JSON_TYPE, PROTOBUF } from '../api/support.ts'
-import { scratchPath, serve } from './processes.ts'
+import { run, scratchPath, serve } from './processes.ts'
 import { call } from './traffic.ts'
 
 // Only the built program decodes on a thread, and only bodies as large as these.
@@ -36,4 +37,28 @@ test('large requests are answered and priced as small ones are, among small ones
     { tenant: null, calls: 1220, cost_usd: '3.416' },
     { tenant: 'acme', calls: 400, cost_usd: '1.12' },
   ])
+})
+
+test('large files share the thread, and each keeps its own records and line numbers', async () => {
+  const lines = (name: string) => Array.from({ length: 15 }, (_, line) => `${encodeJson(calls(`${name} ${line}`))}\n`)
+  const files = {
+    'damaged.jsonl': lines('damaged').toSpliced(12, 0, '{"resourceSpans": [\n').join(''),
+    'zipped.jsonl.gz': gzipSync(lines('zipped').join('')),
+    'requests.pb': Buffer.concat(Array.from({ length: 30 }, (_, index) => encodeProtobuf(calls(`binary ${index}`)))),
+    'small.json': encodeJson(calls('small', 1)),
+  }
+  for (const [name, content] of Object.entries(files)) writeFileSync(scratchPath(name), content)
+  expect(files['damaged.jsonl'].length).toBeGreaterThan(2 ** 21)
+
+  const data = ['--data', scratchPath('large-files'), '--format', 'json']
+  const loaded = await run(['import', ...Object.keys(files).map(scratchPath), ...data])
+  expect(JSON.parse(loaded.stdout).files).toMatchObject([
+    { spans: 6000, rejected: 1 },
+    { spans: 6000, rejected: 0 },
+    { spans: 12_000, rejected: 0 },
+    { spans: 1, rejected: 0 },
+  ])
+  expect(loaded.stderr).toContain('damaged.jsonl:13: the JSON record is cut off')
+  const { total } = JSON.parse((await run(['report', '--period', 'all', ...data])).stdout)
+  expect(total).toMatchObject({ calls: 24_001, cost_usd: '67.2028' })
 })
