@@ -11,13 +11,13 @@ interface MonitorOptions {
   settings(): Settings
   /** Whether this process's worker is the one that settles. */
   isActive(): boolean
-  /** Whether many spans are waiting for it. */
-  isBehind(): boolean
+  /** Whether it gets no pause between its rounds. */
+  isBusy(): boolean
 }
 
 const TURN_MS = 1_000
-/** While the worker is behind, spans are late anyway, and looking at them more often would make them later. */
-const TURN_BEHIND_MS = 10_000
+/** Looking more often would take the cores that a busy worker needs to keep up. */
+const BUSY_TURN_MS = 10_000
 
 /** Returns the function that stops it. */
 export function startMonitor(options: MonitorOptions): () => Promise<void> {
@@ -30,7 +30,7 @@ export function startMonitor(options: MonitorOptions): () => Promise<void> {
 }
 
 async function run(options: MonitorOptions, signal: AbortSignal): Promise<void> {
-  const { warehouse, url, settings, isActive, isBehind } = options
+  const { warehouse, url, settings, isActive, isBusy } = options
   // "Every address" is no place to link to.
   const servedUrl = url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, `//${hostname()}:`)
   let watch: Watch | undefined
@@ -40,7 +40,7 @@ async function run(options: MonitorOptions, signal: AbortSignal): Promise<void> 
       await watch?.close()
       watch = isActive() ? new Watch(warehouse, settings(), servedUrl) : undefined
     }
-    if (isBehind() && performance.now() - lastTurn < TURN_BEHIND_MS) continue
+    if (isBusy() && performance.now() - lastTurn < BUSY_TURN_MS) continue
     await watch?.turn()
     lastTurn = performance.now()
   }

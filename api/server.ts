@@ -64,7 +64,7 @@ export async function listen(ledger: Ledger, host: string, port: number): Promis
     url,
     settings: () => pipeline.rulebook.current.settings,
     isActive: () => pipeline.worker?.active ?? false,
-    isBehind: () => pipeline.worker?.behind ?? false,
+    isBusy: () => pipeline.worker?.busy ?? false,
   })
   return {
     url,

@@ -49,6 +49,16 @@ export class Batch {
     return this.#lastRows.keys()
   }
 
+  /** Of the traces whose root it has. */
+  rootKeys(): number[] {
+    const { parent_span_id, trace_key } = this.#columns
+    const keys: number[] = []
+    for (let row = this.#firstRow; row < this.#firstRow + this.size; row++) {
+      if (parent_span_id.isEmpty(row)) keys.push(trace_key.at(row))
+    }
+    return keys
+  }
+
   /** The key and the span count of each. */
   *tracesOfAtLeast(spans: number): Iterable<[number, number]> {
     for (const [key, last] of this.#lastRows) {

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import type { UsageParts } from '../../pricing/usage.ts'
 import { count, countMap, flag, label, labelMap, text, usd, wide } from '../../schema/native/block.ts'
-import type { Reader } from '../../schema/native/read.ts'
+import type { Reader, Strings } from '../../schema/native/read.ts'
 import type { Pairs, Span, SpanKind } from '../span.ts'
 import { keyOf } from './keys.ts'
 
@@ -48,7 +48,7 @@ export const SPAN_FIELDS = {
 /** Those columns and the batch, as they are read back. */
 export type SpanColumns = {
   [Name in keyof typeof SPAN_FIELDS]: Reader<ReturnType<(typeof SPAN_FIELDS)[Name]['read']>>
-} & { batch: Reader<number> }
+} & { batch: Reader<number>; parent_span_id: Strings }
 
 const NO_PAIRS: Pairs = []
 const resourceTexts = new WeakMap<Pairs, string>()

@@ -12,6 +12,7 @@ import type { Days } from './days.ts'
 import { HugeTraces } from './huge-traces.ts'
 import { IndexNotes } from './index-notes.ts'
 import { tracesWithCopies } from './neighbours.ts'
+import { OpenTraces } from './open-traces.ts'
 import { type Round, settleAlone, settleEntangled } from './round.ts'
 import { StepRows, stepBuilders } from './step-rows.ts'
 import { TraceIndex } from './trace-index.ts'
@@ -22,6 +23,8 @@ import type { Versions } from './versions.ts'
 export interface Assignment {
   work: readonly Work[]
   withHugeTraces: boolean
+  /** Another round will follow at once. */
+  isFollowed: boolean
   /** The tickets that the next round will probably have to read from the log. */
   next: readonly Ticket[]
 }
@@ -37,10 +40,11 @@ export class Settler {
   readonly #days: Days
   readonly #index: TraceIndex
   readonly #batches: Batches
+  readonly #open = new OpenTraces()
   readonly #storedPrices = new WeakSet<Price>()
   readonly #builders = stepBuilders()
   #settleRules: SettleRules | undefined
-  /** The tickets that the last round completes, and its writes. */
+  /** The tickets that the last round completes or left waiting, and its writes. */
   #last = { tickets: new Set<string>(), stored: Promise.resolve() }
 
   constructor(warehouse: Warehouse, rules: Rules, versions: Versions, days: Days) {
@@ -61,7 +65,7 @@ export class Settler {
    * Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark.
    * It resolves before the last of these has ended. The next round can begin then, and writes after them.
    */
-  async round({ work, withHugeTraces, next }: Assignment, breather: Breather): Promise<void> {
+  async round({ work, withHugeTraces, isFollowed, next }: Assignment, breather: Breather): Promise<void> {
     const began = Date.now()
     const { db } = this.#warehouse
     const rules = await this.#loadSettleRules()
@@ -78,11 +82,12 @@ export class Settler {
     for (const batch of batches) for (const key of batch.traceKeys()) notes.note(key, 'batch', batch.id)
 
     const taken = work.map(({ ticket }) => ticket)
-    const completed = withHugeTraces ? this.huge.resume(taken, keys) : this.huge.putOff(taken, keys, notes)
+    const tickets = withHugeTraces ? this.huge.resume(taken, keys) : this.huge.putOff(taken, keys, notes)
+    const scope = this.#open.exchange({ keys, minutes, tickets }, isFollowed ? batches : [])
     const rows = new StepRows(this.#warehouse, this.#builders, rules, {
       after: this.#last.stored,
       agents: this.#rules.settings.agents,
-      replay: [...taken, ...completed].some((ticket) => ticket.replay === 1),
+      replay: [...taken, ...tickets, ...scope.tickets].some((ticket) => ticket.replay === 1),
       prepare: (days, prices) => Promise.all([notes.store(), this.#days.markStale(days), this.#storePrices(prices)]),
     })
     const round: Round = { notes, traces: new Traces(this.#warehouse, notes, inMemory, rules), rules, rows, breather }
@@ -90,7 +95,7 @@ export class Settler {
     let sprawling: Set<number>
     try {
       rows.version = await this.#versions.next()
-      const entangled = await settleAlone(round, keys, minutes)
+      const entangled = await settleAlone(round, scope.keys, scope.minutes)
       // A trace that is settled a second time must replace its first rows.
       rows.version = await this.#versions.next()
       sprawling = await settleEntangled(round, entangled, async (calls) => {
@@ -106,11 +111,12 @@ export class Settler {
       // Only now: from here on, the earlier traces of these runs are no longer settled again.
       for (const run of sprawling) notes.note(run, 'sprawling', 0)
       await notes.store()
-      await writeTickets(this.#warehouse, completed, true)
+      await writeTickets(this.#warehouse, scope.tickets, true)
     })
     // Its failure is thrown by the next round, or by `stored`.
     stored.catch(() => undefined)
-    this.#last = { tickets: new Set(completed.map(({ ticket }) => ticket)), stored }
+    const inHand = [...scope.tickets, ...this.#open.waitingTickets]
+    this.#last = { tickets: new Set(inHand.map(({ ticket }) => ticket)), stored }
     if (sprawling.size > 0) await stored
     this.huge.noteRound(round.traces.sizes, Date.now() - began)
   }

@@ -16,6 +16,8 @@ import { Suspects } from './suspects.ts'
 import { Term } from './term.ts'
 
 const ROUND_SPANS = 100_000
+/** A round of this many is not gathered any longer, and the next begins while it is being written. */
+const HEAVY_SPANS = 25_000
 const ROUND_TICKETS = 1_000
 /** A round costs several synced inserts however small it is, so light traffic is gathered for this long. */
 const ROUND_INTERVAL_MS = 300
@@ -37,8 +39,8 @@ export class Worker {
   readonly #events = new EventEmitter().setMaxListeners(0)
   #term: Term | null = null
   #running: Promise<void> | null = null
-  /** The tickets of the last round, if the next begins before its writes have ended. */
-  #beingStored: readonly Ticket[] | null = null
+  /** The tickets of the latest round, if the next is to begin before it has been written. */
+  #overlapping: readonly Ticket[] | null = null
   #stopping = false
   #woken = false
   #hurried = false
@@ -55,9 +57,9 @@ export class Worker {
     return this.#term !== null
   }
 
-  /** Whether a whole round of spans is waiting for it. */
-  get behind(): boolean {
-    return this.handoff.size > ROUND_SPANS
+  /** Whether one round follows another without a pause. */
+  get busy(): boolean {
+    return this.#overlapping !== null
   }
 
   start(): void {
@@ -124,7 +126,7 @@ export class Worker {
     const leading = this.#warehouse.engine.shared ? POLL_MS.shared : POLL_MS.alone
     if (!this.#woken) await this.#next('wake', this.active ? leading : POLL_MS.standingBy)
     const rest = (): number => turnBegan + ROUND_INTERVAL_MS - Date.now()
-    while (rest() > 0 && !this.#hurried && !this.#hasEnoughWaiting) await this.#next('wake', rest())
+    while (rest() > 0 && !this.#hurried && this.handoff.size < HEAVY_SPANS) await this.#next('wake', rest())
   }
 
   /** Returns whether more work is ready. */
@@ -139,17 +141,17 @@ export class Worker {
     const { settler } = term
     const { huge } = settler
     const { suspects } = this
-    // Enough for the last round, this one and the next.
-    const limit = 3 * ROUND_TICKETS + huge.waitingTickets + suspects.setAside.length
+    // Enough for the two rounds that may be in hand, this one and the next.
+    const limit = 4 * ROUND_TICKETS + huge.waitingTickets + suspects.setAside.length
     const queued = await pendingTickets(this.#warehouse.db, limit)
     const pending = suspects.ready(queued).filter((ticket) => !settler.holds(ticket))
     const tickets = suspects.narrow(firstRound(pending))
     const later = pending.slice(tickets.length)
     const withHugeTraces = huge.due || (hurried && tickets.length === 0 && huge.waitingTickets > 0)
-    if (tickets.length > 0 || withHugeTraces || this.#beingStored !== null) {
+    if (tickets.length > 0 || withHugeTraces || this.#overlapping !== null) {
       await this.#round(settler, tickets, later, withHugeTraces)
     }
-    if (later.length > 0 || this.#beingStored !== null) return true
+    if (later.length > 0 || this.#overlapping !== null) return true
     await term.startRollup(tickets.length === 0 ? 'idle' : 'busy', () => this.wake())
     return false
   }
@@ -162,14 +164,15 @@ export class Worker {
   ): Promise<void> {
     const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
     const next = firstRound(later).filter((ticket) => !this.handoff.holds(ticket))
-    // Once it is behind, yielding would leave it to catch up alone later, on one core.
-    const breather = new Breather(() => !this.behind && this.#intake.keepsSendersWaiting())
-    const earlier = this.#beingStored
+    // Once it is a round behind, yielding would leave it to catch up alone later, on one core.
+    const breather = new Breather(() => this.handoff.size < ROUND_SPANS && this.#intake.keepsSendersWaiting())
+    // A lone ticket is waited for, so that a failure is known to be its own.
+    const isFollowed = tickets.length > 1 && (later.length > 0 || spansOf(tickets) >= HEAVY_SPANS)
+    const earlier = this.#overlapping
+    this.#overlapping = isFollowed ? tickets : null
     try {
-      await settler.round({ work, withHugeTraces, next }, breather)
-      // A lone ticket is waited for, so that a failure is known to be its own.
-      this.#beingStored = tickets.length > 1 && (later.length > 0 || this.#hasEnoughWaiting) ? tickets : null
-      if (this.#beingStored === null) await settler.stored()
+      await settler.round({ work, withHugeTraces, isFollowed, next }, breather)
+      if (!isFollowed) await settler.stored()
       this.suspects.succeeded(tickets)
       for (const [key, spans] of settler.huge.sizes.entries()) this.quota.note(key, spans)
     } catch (error) {
@@ -177,10 +180,6 @@ export class Worker {
       if (!outage) this.suspects.failed(earlier ?? tickets, error)
       throw error
     }
-  }
-
-  get #hasEnoughWaiting(): boolean {
-    return this.handoff.size >= ROUND_SPANS / 4
   }
 
   async #currentTerm(): Promise<Term | null> {
@@ -195,7 +194,7 @@ export class Worker {
   async #endTerm(): Promise<void> {
     const term = this.#term
     this.#term = null
-    this.#beingStored = null
+    this.#overlapping = null
     this.handoff.clear()
     await term?.end()
   }
@@ -214,4 +213,8 @@ function firstRound(pending: readonly Ticket[]): Ticket[] {
     spans += ticket.spans
     return index === 0 || (index < ROUND_TICKETS && spans <= ROUND_SPANS)
   })
+}
+
+function spansOf(tickets: readonly Ticket[]): number {
+  return tickets.reduce((total, { spans }) => total + spans, 0)
 }

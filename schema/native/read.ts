@@ -110,7 +110,7 @@ class Picodollars implements Reader<bigint> {
   }
 }
 
-class Strings implements Reader<string> {
+export class Strings implements Reader<string> {
   readonly #bytes: Buffer
   /** Where each value's length is, and then the end of the last. */
   readonly #starts: Int32Array
@@ -125,10 +125,14 @@ class Strings implements Reader<string> {
     this.#starts[rows] = cursor.at
   }
 
+  isEmpty(row: number): boolean {
+    return this.#bytes[this.#starts[row] as number] === 0
+  }
+
   at(row: number): string {
+    if (this.isEmpty(row)) return ''
     const bytes = this.#bytes
     let start = this.#starts[row] as number
-    if (bytes[start] === 0) return ''
     while ((bytes[start++] as number) >= 0x80);
     return bytes.toString('utf8', start, this.#starts[row + 1])
   }
