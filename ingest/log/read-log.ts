@@ -32,7 +32,8 @@ export async function readPlaces(warehouse: Warehouse, places: readonly LogPlace
 }
 
 async function readLog({ db, engine }: Warehouse, filter: Expression<SqlBool>): Promise<Batch[]> {
-  const columns = ['batch', ...Object.keys(SPAN_FIELDS)].map((name) => sql.ref(name).as(name))
+  // In the receiver's order, so that V8 sees one shape of block.
+  const columns = [...Object.keys(SPAN_FIELDS), 'batch'].map((name) => sql.ref(name).as(name))
   const query = db.selectFrom('span_log').select(columns).where(filter).compile()
   return Batch.allIn(await buffer(engine.streamBytes(query.sql, 'Native')))
 }

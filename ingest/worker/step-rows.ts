@@ -32,7 +32,7 @@ export function stepBuilders(): Builders {
 }
 
 const DELETION_FIELDS = { ...KEY_FIELDS, deleted: flag(() => 1) }
-const ROWS_PER_WRITE = 64_000
+const ROWS_PER_WRITE = 120_000
 
 /** Writes one round's rows to `step_rows`. A large round goes on settling while its earlier rows are written. */
 export class StepRows {

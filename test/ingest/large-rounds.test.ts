@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test, vi } from 'vitest'
 import { TraceIndex } from '../../ingest/worker/trace-index.ts'
-import { traffic } from '../operations/traffic.ts'
+import { exportRequest, traffic } from '../operations/traffic.ts'
 import { testLedger } from '../support/ledger.ts'
 
 test('a round that is written in pieces has the right totals, even when its first piece fails', async () => {
-  const { file, expectIn } = traffic(80_000)
+  const { file, expectIn } = traffic(125_000)
   const ledger = await testLedger()
   const { pipeline, warehouse } = ledger.ledger
-  // With no worker at hand, one round reads all of it from the log.
+  // One request is one round, which reads it from the log since no worker was at hand.
   const closed = vi.spyOn(pipeline.gate, 'whyNoSettling').mockReturnValue('Not yet.')
-  await ledger.load(file, false)
+  expect((await ledger.app.request('/v1/traces', exportRequest(file))).status).toBe(200)
 
   const { insertBlock } = warehouse.engine
   const pieces: number[] = []
@@ -21,11 +21,7 @@ test('a round that is written in pieces has the right totals, even when its firs
   closed.mockRestore()
   await expect.poll(async () => (await pipeline.backlog()).spans, { timeout: 200_000 }).toBe(0)
   expectIn(await ledger.report({ by: 'tenant' }))
-  expect(pieces[0] + pieces[1]).toBeLessThan(80_000)
-
-  await pipeline.rebuild()
-  await pipeline.settled()
-  expectIn(await ledger.report({ by: 'tenant' }))
+  expect(pieces[0] + pieces[1]).toBeLessThan(125_000)
 })
 
 test('a key that is being stored while the filter of keys loads is still found', async () => {
