@@ -12,7 +12,7 @@ type Part = (typeof PARTS)[number]
 
 const SIZES = {
   quick: { ingest: 600_000, import: 400_000, seconds: 10, history: 2_000_000, week: 200_000 },
-  full: { ingest: 1_500_000, import: 6_500_000, seconds: 30, history: 20_000_000, week: 1_000_000 },
+  full: { ingest: 3_000_000, import: 6_500_000, seconds: 30, history: 20_000_000, week: 1_000_000 },
 }
 
 const options = new Command('npm run bench --')

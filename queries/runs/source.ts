@@ -33,11 +33,12 @@ export async function planRuns({ db, tenant }: QueryContext, range: Range): Prom
 
 /** The rows of a versioned table that these days point at. */
 export function currentRows(days: readonly Day[]): RawBuilder<SqlBool> {
-  const versions = [...new Set(days.map(({ version }) => version))]
-  const each = versions.map(
-    (version) => sql`source.version = ${version} AND ${within(joined(days.filter((day) => day.version === version)))}`,
-  )
-  return each.length === 0 ? sql`0` : sql`(${sql.join(each, sql` OR `)})`
+  if (days.length === 0) return sql`0`
+  const [starts, versions] = [sql.join(days.map((day) => day.from)), sql.join(days.map((day) => day.version))]
+  // A condition for each day would take longer to plan than the rows take to read.
+  const dayStart = sql`roundDown(toUnixTimestamp64Milli(source.start_time), [${starts}])`
+  return sql`(source.version IN (${versions}) AND ${within(joined(days))}
+    AND source.version = transform(${dayStart}, [${starts}], [${versions}], 0))`
 }
 
 /**
