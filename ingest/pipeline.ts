@@ -129,7 +129,7 @@ export class Pipeline {
 
   /** `tidy` leaves every day rolled up. */
   async stop(tidy: boolean): Promise<void> {
-    await this.receiver.drain()
+    await this.receiver.close()
     await this.worker?.stop(tidy)
     await this.gate.close()
   }

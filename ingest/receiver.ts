@@ -100,6 +100,13 @@ export class Receiver {
     await this.#lastCommit
   }
 
+  /** Frees the thread's memory. Call it when nothing is being accepted. */
+  async close(): Promise<void> {
+    await this.drain()
+    await this.#thread?.close()
+    this.#thread = null
+  }
+
   #encoderFor({ length }: Uint8Array): Encoder | EncoderThread {
     if (length < MIN_THREAD_BYTES || !EncoderThread.available) return this.#encoder
     if (this.#thread === null || this.#thread.broken) this.#thread = new EncoderThread()

@@ -28,10 +28,8 @@ export class EncoderThread {
       // It keeps the process alive only while it owes an answer.
       if (this.#waiting.length === 0) this.#thread.unref()
     })
-    this.#thread.on('error', (error) => {
-      this.#failure = { error }
-      for (const answer of this.#waiting.splice(0)) answer({ error })
-    })
+    this.#thread.on('error', (error) => this.#fail({ error }))
+    this.#thread.on('exit', () => this.#fail({ error: 'The receiver has stopped.', fault: 'unavailable' }))
     this.#thread.unref()
   }
 
@@ -52,6 +50,15 @@ export class EncoderThread {
   async take(): Promise<NativeBlock> {
     const { rows, bytes } = await this.#order<NativeBlock>('take', [])
     return { rows, bytes: asBuffer(bytes) }
+  }
+
+  async close(): Promise<void> {
+    await this.#thread.terminate()
+  }
+
+  #fail(failure: Answer): void {
+    this.#failure ??= failure
+    for (const answer of this.#waiting.splice(0)) answer(this.#failure)
   }
 
   async #order<Result>(order: Order, moved: ArrayBuffer[]): Promise<Result> {

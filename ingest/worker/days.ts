@@ -16,6 +16,8 @@ const QUIET_MS = { idle: 3_000, busy: MINUTE_MS }
 const REST_FACTOR = 10
 const MIN_REST_MS = 5_000
 const ROWS_PER_ROLLUP = 200_000
+/** The rollups of more would take too much memory side by side. */
+const MAX_ROWS_SIDE_BY_SIDE = 400_000
 /** A report that has just read a pointer must still find its rows. */
 const KEEP_REPLACED_MS = 2 * MINUTE_MS
 
@@ -95,7 +97,9 @@ export class Days {
     return async (awaited) => {
       const began = Date.now()
       const job = { from, to, version, timezone: this.#timezone, final: state === 'frozen' }
-      const grains = await writeRollups(this.#warehouse.db, job, awaited)
+      const sideBySide =
+        awaited && (await this.#sizesOf(days)).reduce((total, { rows }) => total + rows, 0) <= MAX_ROWS_SIDE_BY_SIDE
+      const grains = await writeRollups(this.#warehouse.db, job, sideBySide)
       await this.#point(days, state, version, grains)
       if (days.length < dueCount) return
       await this.dropReplaced()
@@ -106,21 +110,26 @@ export class Days {
   /** Small days share a rollup. Days between them are rolled up too, unused, so they count against the size. */
   async #firstThatFit(due: readonly string[]): Promise<string[]> {
     if (due.length === 1) return [...due]
-    const sizes = await this.#warehouse.db
-      .selectFrom('step_rows')
-      .select([sql<string>`toDate(start_time, ${this.#timezone})`.as('date'), sql<number>`count()`.as('rows')])
-      .where('metered', '=', 1)
-      .where('start_time', '>=', instant(rangeOfDay(due[0] as string, this.#timezone).from))
-      .where('start_time', '<', instant(rangeOfDay(due.at(-1) as string, this.#timezone).to))
-      .groupBy('date')
-      .orderBy('date')
-      .execute()
+    const sizes = await this.#sizesOf(due)
     let rows = 0
     const overflow = sizes.find((size) => {
       rows += size.rows
       return rows > ROWS_PER_ROLLUP
     })
     return due.filter((day, index) => index === 0 || overflow === undefined || day < overflow.date)
+  }
+
+  /** The metered rows of each day from the first of these to the last. */
+  #sizesOf(days: readonly string[]): Promise<{ date: string; rows: number }[]> {
+    return this.#warehouse.db
+      .selectFrom('step_rows')
+      .select([sql<string>`toDate(start_time, ${this.#timezone})`.as('date'), sql<number>`count()`.as('rows')])
+      .where('metered', '=', 1)
+      .where('start_time', '>=', instant(rangeOfDay(days[0] as string, this.#timezone).from))
+      .where('start_time', '<', instant(rangeOfDay(days.at(-1) as string, this.#timezone).to))
+      .groupBy('date')
+      .orderBy('date')
+      .execute()
   }
 
   async #point(days: readonly string[], state: DayState, version: number, grains: string[] = []): Promise<void> {

@@ -10,11 +10,11 @@ const LANES: readonly (readonly Rollup[])[] = [[COST_ROLLUP, QUALITY_ROLLUP], RU
 
 export const ROLLUPS: readonly Rollup[] = LANES.flat()
 
-/** Returns the occasional grains that were written. It takes one core, unless someone waits for it. */
-export async function writeRollups(db: Database, job: RollupJob, awaited: boolean): Promise<string[]> {
+/** Returns the occasional grains that were written. Side by side, they take two cores and more memory. */
+export async function writeRollups(db: Database, job: RollupJob, sideBySide: boolean): Promise<string[]> {
   const grains: string[] = []
   await allEnded(
-    (awaited ? LANES : [ROLLUPS]).map(async (lane) => {
+    (sideBySide ? LANES : [ROLLUPS]).map(async (lane) => {
       for (const rollup of lane) grains.push(...((await rollup.write(db, job)) ?? []))
     }),
   )

@@ -7,7 +7,6 @@ import { Session, type StreamChunk } from 'chdb'
 import { createChdbConnection } from 'chdb/connection'
 import { holdDirectory } from './data-directory.ts'
 import { CONNECTION_SETTINGS, type DiskSpace, type Engine, type NativeBlock, type QueryParameters } from './engine.ts'
-import { lowerMergePriority } from './merge-priority.ts'
 import { Pool } from './pool.ts'
 
 interface Connection {
@@ -51,7 +50,6 @@ export async function openEmbedded(directory: string, database: string): Promise
   // wait, so there is no limit.
   const idleSessions: Session[] = []
   let closed = false
-  let lowered: Promise<void> | undefined
 
   // The client would hold the whole result in memory.
   async function* blocks(query: string, parameters: QueryParameters, format: string): AsyncIterable<StreamChunk> {
@@ -99,9 +97,6 @@ export async function openEmbedded(directory: string, database: string): Promise
     // be left behind by a crash, and would be read as a pattern.
     async insertBlock(table: string, block: NativeBlock): Promise<void> {
       if (block.rows === 0) return
-      // The threads that merge start with the first table.
-      lowered ??= lowerMergePriority()
-      await lowered
       const name = join(path, `${randomUUID()}.native`)
       const file = await open(name, 'w+')
       try {
