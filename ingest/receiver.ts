@@ -30,6 +30,8 @@ interface Commit {
 /** Well inside the ten seconds after which exporters give up. */
 const PATIENCE_MS = 4_000
 const MAX_UNCOMMITTED_SPANS = 20_000
+/** The thread can stay busy with input that gives few spans, or none. */
+const LONGEST_GATHERING_MS = 200
 /** A smaller body is decoded sooner than it is passed to the thread. */
 const MIN_THREAD_BYTES = 32_000
 const MAX_UNDECODED_BYTES = 16_000_000
@@ -180,10 +182,11 @@ export class Receiver {
 
   /** Senders that were answered together come back together, and the first must not get an insert to itself. */
   async #lull(commit: Commit): Promise<void> {
+    const latest = performance.now() + LONGEST_GATHERING_MS
     do {
       await this.#lastDecoding
       await setImmediate()
-    } while (this.#undecodedBytes > 0 && commit.spans < MAX_UNCOMMITTED_SPANS)
+    } while (this.#undecodedBytes > 0 && commit.spans < MAX_UNCOMMITTED_SPANS && performance.now() < latest)
   }
 
   async #write({ batch, encoders }: Commit): Promise<void> {

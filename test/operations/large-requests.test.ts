@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { encodeJson, encodeProtobuf } from '../../demo/otlp.ts'
 import { ask, JSON_TYPE, PROTOBUF } from '../api/support.ts'
 import { run, scratchPath, serve } from './processes.ts'
-import { call } from './traffic.ts'
+import { call, until } from './traffic.ts'
 
 // Only the built program decodes on a thread, and only bodies as large as these.
 const calls = (name: string, count = 400) =>
@@ -61,4 +61,19 @@ test('large files share the thread, and each keeps its own records and line numb
   expect(loaded.stderr).toContain('damaged.jsonl:13: the JSON record is cut off')
   const { total } = JSON.parse((await run(['report', '--period', 'all', ...data])).stdout)
   expect(total).toMatchObject({ calls: 24_001, cost_usd: '67.2028' })
+})
+
+test('a sender is answered while a file that gives no spans keeps the thread busy', async () => {
+  const server = await serve('--data', scratchPath('busy-thread'))
+  const undated = Buffer.from(`${encodeJson(calls('undated', 2000).map((span) => ({ ...span, startMs: 1 })))}\n`)
+  let [answered, pieces] = [false, 0]
+  async function* body() {
+    for (; !answered && pieces < 1000; pieces++) yield undated
+  }
+  const importing = fetch(`${server.url}/api/v1/import`, { method: 'POST', body: body(), duplex: 'half' })
+  await until(() => pieces > 20)
+  expect(await server.send(encodeProtobuf(calls('live', 1)))).toBe(200)
+  answered = true
+  expect(await (await importing).json()).toMatchObject({ spans: 0, rejected: 2000 * pieces })
+  expect(pieces).toBeLessThan(1000)
 })
