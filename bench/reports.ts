@@ -10,7 +10,7 @@ import {
   fillBaselineSql,
 } from './baselines/query.ts'
 import { between, type History } from './history.ts'
-import { medianMs, ms, show, times } from './measure.ts'
+import { medianMs, millisecondsOf, ms, quantile, show, times } from './measure.ts'
 import { serveSpanledger } from './processes.ts'
 import { getText } from './traffic.ts'
 
@@ -31,6 +31,8 @@ const QUESTIONS: Question[] = [
   { by: 'business_path', days: 7, offset: 8 },
 ]
 
+const TURNS = 15
+
 interface Timed {
   ms: number
   cost: string
@@ -44,16 +46,23 @@ export async function benchReports(history: History, target: string[], location:
   }
   const baseline = await timeBaseline(history, location, rangeOf)
   const server = await serveSpanledger(target)
-  const rows: string[][] = []
-  for (const [index, question] of QUESTIONS.entries()) {
+  const asked = QUESTIONS.map((question, index) => {
     const { by, days, limit, offset } = question
     const path = `cost?by=${by}&${between(...rangeOf(question))}${limit ? `&limit=${limit}` : ''}${offset ? `&tz=Etc/GMT-${offset}` : ''}`
-    const theirs = baseline[index] as Timed
-    deepStrictEqual(sumOf(JSON.parse(await getText(server.url, path)).rows), theirs.cost)
-    const ours = await medianMs(() => getText(server.url, path), 15)
     const name = `${by}, ${days} days${limit ? `, top ${limit}` : ''}${offset ? `, in UTC+${offset}` : ''}`
-    rows.push([name, ms(theirs.ms), ms(ours), times(theirs.ms / ours)])
+    return { name, path, theirs: baseline[index] as Timed, taken: [] as number[] }
+  })
+  for (const { path, theirs } of asked) {
+    deepStrictEqual(sumOf(JSON.parse(await getText(server.url, path)).rows), theirs.cost)
   }
+  // In turns, so that a second of the server's background work does not fall on one question alone.
+  for (let turn = 0; turn < TURNS; turn++) {
+    for (const { path, taken } of asked) taken.push(await millisecondsOf(() => getText(server.url, path)))
+  }
+  const rows = asked.map(({ name, theirs, taken }) => {
+    const ours = quantile(taken, 0.5)
+    return [name, ms(theirs.ms), ms(ours), times(theirs.ms / ours)]
+  })
   await server.stop()
   const title = `Reports at ${history.spans.toLocaleString('en-US')} spans and ${history.tenants.toLocaleString('en-US')} tenants`
   show(title, ['', 'Baseline', 'Through HTTP', 'Faster by'], rows)
