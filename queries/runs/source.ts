@@ -36,7 +36,7 @@ export function currentRows(days: readonly Day[]): RawBuilder<SqlBool> {
   if (days.length === 0) return sql`0`
   const [starts, versions] = [sql.join(days.map((day) => day.from)), sql.join(days.map((day) => day.version))]
   // A condition for each day would take longer to plan than the rows take to read.
-  const dayStart = sql`roundDown(toUnixTimestamp64Milli(source.start_time), [${starts}])`
+  const dayStart = sql`roundDown(toUInt64(toUnixTimestamp64Milli(source.start_time)), [${starts}])`
   return sql`(source.version IN (${versions}) AND ${within(joined(days))}
     AND source.version = transform(${dayStart}, [${starts}], [${versions}], 0))`
 }
