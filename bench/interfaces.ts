@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { chromium } from 'playwright-core'
 import { DAY_MS } from '../schema/calendar.ts'
 import { findChromium } from '../scripts/chromium.ts'
@@ -10,6 +11,7 @@ import { medianMs, millisecondsOf, ms, quantile, show, times } from './measure.t
 import { runCli, type Served, scratchDirectory, serveSpanledger } from './processes.ts'
 import { getText, sendSteadily, untilSettled } from './traffic.ts'
 
+const COMPLETE = 'body:has(h1):not(:has([aria-busy="true"]))'
 const PAGES = ['/', '/explore', '/explore?by=tenant', '/runs', '/waste', '/alerts', '/billing', '/quality', '/prices']
 
 /** Every other question, through each interface. `baselineMs` is the query baseline's time for a week. */
@@ -92,7 +94,9 @@ async function benchPages({ url }: Served): Promise<void> {
   for (const path of PAGES) {
     const load = async (): Promise<void> => {
       await page.goto(url + path)
-      await page.locator('body:has(h1):not(:has([aria-busy="true"]))').waitFor()
+      const signal = AbortSignal.timeout(30_000)
+      // Playwright's own waiting soon looks only every half second.
+      while ((await page.locator(COMPLETE).count()) === 0) await sleep(10, undefined, { signal })
     }
     rows.push([path, ms(await medianMs(load, 3))])
   }
