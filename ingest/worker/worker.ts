@@ -21,6 +21,8 @@ const HEAVY_SPANS = 25_000
 const ROUND_TICKETS = 1_000
 /** A round costs several synced inserts however small it is, so light traffic is gathered for this long. */
 const ROUND_INTERVAL_MS = 300
+/** Brisk traffic is gathered for longer: short rounds would cut most of its traces in two, and write them twice. */
+const BRISK = { spans: 5_000, intervalMs: 1_000 }
 const POLL_MS = { shared: 250, alone: 1_000, standingBy: 1_000 }
 const RETRY_MS = 1_000
 
@@ -125,7 +127,8 @@ export class Worker {
   async #pause(turnBegan: number): Promise<void> {
     const leading = this.#warehouse.engine.shared ? POLL_MS.shared : POLL_MS.alone
     if (!this.#woken) await this.#next('wake', this.active ? leading : POLL_MS.standingBy)
-    const rest = (): number => turnBegan + ROUND_INTERVAL_MS - Date.now()
+    const intervalMs = (): number => (this.handoff.size >= BRISK.spans ? BRISK.intervalMs : ROUND_INTERVAL_MS)
+    const rest = (): number => turnBegan + intervalMs() - Date.now()
     while (rest() > 0 && !this.#hurried && this.handoff.size < HEAVY_SPANS) await this.#next('wake', rest())
   }
 
