@@ -22,6 +22,10 @@ test('a round that is written in pieces has the right totals, even when its firs
   await expect.poll(async () => (await pipeline.backlog()).spans, { timeout: 200_000 }).toBe(0)
   expectIn(await ledger.report({ by: 'tenant' }))
   expect(pieces[0] + pieces[1]).toBeLessThan(125_000)
+
+  await pipeline.rebuild()
+  await pipeline.settled()
+  expectIn(await ledger.report({ by: 'tenant' }))
 })
 
 test('a key that is being stored while the filter of keys loads is still found', async () => {
