@@ -12,16 +12,35 @@ export type CostSql = SelectQueryBuilder<Record<string, Record<string, unknown>>
 
 /** One statement that sums each part of the period from its source; `null` when the period has no data. */
 export async function costSql(context: QueryContext, asked: CostQuestion, needs: Needs): Promise<CostSql | null> {
-  const ownTenant = context.tenant === null ? [] : [{ dimension: 'tenant' as const, values: [context.tenant] }]
-  const question = { ...asked, where: [...asked.where, ...ownTenant] }
-  const plan = planSources(question, await readDays(context.db, question.range), needs)
+  const question = withinReach(context, asked)
+  return plannedSql(context, question, await planCost(context, question, needs), needs)
+}
+
+/** Narrowed to what the asker may see. */
+export function withinReach({ tenant }: QueryContext, asked: CostQuestion): CostQuestion {
+  return tenant === null ? asked : { ...asked, where: [...asked.where, { dimension: 'tenant', values: [tenant] }] }
+}
+
+export async function planCost({ db }: QueryContext, question: CostQuestion, needs: Needs): Promise<Plan> {
+  return planSources(question, await readDays(db, question.range), needs)
+}
+
+/** `only` picks the rollup's rows that the answer's rows are summed from. The total is of them all. */
+export function plannedSql(
+  context: QueryContext,
+  question: CostQuestion,
+  plan: Plan,
+  needs: Needs,
+  only?: RawBuilder<SqlBool>,
+): CostSql | null {
   const { grains, rolled, stepRanges } = plan
   if (grains === null || rolled.length === 0) {
     if (stepRanges.length === 0) return null
     return fromSteps(context, question, plan, needs).select(finalMeasures(needs, RUNS_OF_STEPS))
   }
 
-  const rollup = fromRollup(context, question, plan, needs, grains)
+  const everyRow = fromRollup(context, question, plan, needs, grains)
+  const rollup = only ? everyRow.where(sql<SqlBool>`(source.grain != ${grains.rows.name} OR ${only})`) : everyRow
   const parts =
     stepRanges.length === 0
       ? rollup

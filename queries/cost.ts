@@ -3,11 +3,12 @@ import { formatUsd, parseUsd } from '../pricing/money.ts'
 import { isoTime } from '../schema/calendar.ts'
 import type { Measures, Usd } from '../schema/measures.ts'
 import type { QueryContext } from './context.ts'
-import { convertReport, type ExchangeRate, rowKey } from './currency.ts'
+import { convertReport, type ExchangeRate } from './currency.ts'
 import { dataDays } from './data-days.ts'
 import type { Filter } from './filters.ts'
 import type { Period } from './period.ts'
-import { type CostRow, NO_COST, type Question, sumCost, sumCostAndRuns } from './sum-cost.ts'
+import { naming, rowKey } from './report-rows.ts'
+import { NO_COST, type Question, sumCost, sumCostAndRuns } from './sum-cost.ts'
 
 export interface CostRequest {
   by: Dimension[]
@@ -50,7 +51,7 @@ export async function costReport(
   const [{ total, rows, runsAddUp }, previous] = await Promise.all([
     // One row more than the limit shows whether anything lies beyond it.
     sumCostAndRuns(context, { ...question, limit: limit === undefined ? undefined : limit + 1 }),
-    compare ? previousCost(context, { ...question, range: period.previous }) : undefined,
+    compare ? sumCostAndRuns(context, { ...question, by: [], range: period.previous }) : undefined,
   ])
   const shown: ReportRow[] = rows.slice(0, limit)
   const report: CostReport = {
@@ -69,8 +70,8 @@ export async function costReport(
   }
   if (previous !== undefined) {
     report.previous = { from: isoTime(period.previous.from), to: isoTime(period.previous.to), total: previous.total }
-    if (!by.some(isTimeDimension))
-      for (const row of shown) row.previous_cost_usd = previous.costs.get(rowKey(row, by)) ?? '0'
+    if (by.length > 0 && !by.some(isTimeDimension))
+      await addPreviousCosts(context, { ...question, range: period.previous }, report)
   }
   if (currency !== undefined) await convertReport(context, question, report, currency)
   const unit = by.find(isTimeDimension)
@@ -79,16 +80,10 @@ export async function costReport(
   return report
 }
 
-async function previousCost(
-  context: QueryContext,
-  question: Question<Dimension>,
-): Promise<{ total: Measures; costs: Map<string, Usd> }> {
-  const by = question.by.some(isTimeDimension) ? [] : question.by
-  const [{ total }, rows] = await Promise.all([
-    sumCostAndRuns(context, { ...question, by: [] }),
-    by.length === 0 ? [] : sumCost(context, question),
-  ])
-  return { total, costs: new Map(rows.map((row: CostRow<Dimension>) => [rowKey(row, by), row.cost_usd])) }
+async function addPreviousCosts(context: QueryContext, before: Question<Dimension>, report: CostReport): Promise<void> {
+  const rows = await sumCost(context, { ...before, where: [...before.where, ...naming(report)] })
+  const costs = new Map(rows.map((row) => [rowKey(row, report.by), row.cost_usd]))
+  for (const row of report.rows) row.previous_cost_usd = costs.get(rowKey(row, report.by)) ?? '0'
 }
 
 function restOf(total: Measures, shown: readonly ReportRow[]): Measures {

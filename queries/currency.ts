@@ -6,6 +6,7 @@ import { dayOf } from '../schema/calendar.ts'
 import type { QueryContext } from './context.ts'
 import type { CostReport, ReportRow } from './cost.ts'
 import type { Filter } from './filters.ts'
+import { naming, rowKey } from './report-rows.ts'
 import { type Question, sumCost } from './sum-cost.ts'
 
 /** How much of a currency one US dollar buys in a month (YYYY-MM). */
@@ -13,9 +14,6 @@ export interface ExchangeRate {
   month: string
   rate: string
 }
-
-/** Past this many rows, naming them in a query costs more than reading the others too. */
-const MAX_NAMED_ROWS = 200
 
 export function findRate({ billing }: Settings, currency: string, month: string): string | null {
   return currency === 'USD' ? '1' : (billing.exchange_rates[currency]?.[month] ?? null)
@@ -63,7 +61,7 @@ export async function convertReport(
   }
 
   const { rows, other } = report
-  const costs = await costsOf(rows, question.by, other && rows.length <= MAX_NAMED_ROWS ? naming(report) : [])
+  const costs = await costsOf(rows, question.by, naming(report))
   const shown = costs.reduce((sum, cost) => sum.plus(cost), new Big(0))
   const [total = shown] = other || rows.length === 0 ? await costsOf([report.total], []) : []
   for (const [index, row] of rows.entries()) row.cost = costs[index]?.toFixed()
@@ -71,12 +69,4 @@ export async function convertReport(
   report.total = { ...report.total, cost: total.toFixed() }
   report.currency = currency
   report.exchange_rates = currency === 'USD' ? [] : [...rates].sort().map(([month, rate]) => ({ month, rate }))
-}
-
-export function rowKey(row: Partial<Record<Dimension, string | null>>, by: readonly Dimension[]): string {
-  return JSON.stringify(by.map((dimension) => row[dimension]))
-}
-
-function naming({ by, rows }: CostReport): Filter[] {
-  return by.map((dimension) => ({ dimension, values: [...new Set(rows.map((row) => row[dimension] ?? ''))] }))
 }

@@ -12,18 +12,20 @@ export interface Day extends Range {
 }
 
 /** In order, the days that have steps, or those of them that touch a range. */
-export function readDays(db: Database, touching?: Range): Promise<Day[]> {
-  const days = db
-    .selectFrom('days')
-    .select(['day', 'state', 'version'])
-    .select([
-      sql<number>`toUnixTimestamp64Milli(starts_at)`.as('from'),
-      sql<number>`toUnixTimestamp64Milli(ends_at)`.as('to'),
-    ])
-    .select(sql<string[]>`JSONExtract(days.grains, 'Array(String)')`.as('grains'))
-    .orderBy('day')
-  if (touching === undefined) return days.execute()
-  return days.where('ends_at', '>', instant(touching.from)).where('starts_at', '<', instant(touching.to)).execute()
+export async function readDays(db: Database, touching?: Range): Promise<Day[]> {
+  // Every question begins here, and planning the view or any expression takes longer than reading the rows.
+  let pointers = db.selectFrom('day_pointers').selectAll().modifyEnd(sql`SETTINGS final = 1`)
+  if (touching !== undefined) {
+    pointers = pointers.where('ends_at', '>', instant(touching.from)).where('starts_at', '<', instant(touching.to))
+  }
+  return (await pointers.execute())
+    .map(({ starts_at, ends_at, grains, ...pointer }) => ({
+      ...pointer,
+      from: Date.parse(starts_at),
+      to: Date.parse(ends_at),
+      grains: JSON.parse(grains),
+    }))
+    .sort((a, b) => a.from - b.from)
 }
 
 /** The rows of a rollup, aliased `source`, that these days point at. */

@@ -3,9 +3,10 @@ import { isoTime, wallClock } from '../schema/calendar.ts'
 import { COST_PARTS, COUNT_MEASURES, type Measures, type Sums } from '../schema/measures.ts'
 import type { UsageCounts } from '../schema/tables.ts'
 import type { QueryContext } from './context.ts'
-import { type CostSql, costSql, keysOf } from './cost-sql.ts'
+import { type CostSql, costSql, keysOf, planCost, plannedSql, withinReach } from './cost-sql.ts'
 import type { Column } from './filters.ts'
 import type { CostQuestion, Needs } from './plan.ts'
+import { findShortlist } from './shortlist.ts'
 
 /** A missing label is `null`. */
 export type CostRow<By extends Column, Values = Sums> = Record<By, string | null> & Values
@@ -47,7 +48,7 @@ export async function sumCostAndRuns<By extends Column>(
   return {
     total: total === undefined ? NO_COST : presenter<Measures>({ ...question, by: [] }, needs)(total),
     rows: rows.map(presenter<CostRow<By, Measures>>(question, needs)),
-    runsAddUp: total?.all_runs === 2 * Number(total?.runs),
+    runsAddUp: total?.runs_of_rows === total?.runs,
   }
 }
 
@@ -66,17 +67,21 @@ export async function* streamCost<By extends Column>(
 /** The total, when it is needed, comes first. */
 async function dearest(
   context: QueryContext,
-  question: Question<Column>,
+  asked: Question<Column>,
   needs: Needs,
 ): Promise<Record<string, unknown>[]> {
-  const query = await costSql(context, question, needs)
+  const { limit } = asked
+  const question = withinReach(context, asked)
+  const plan = await planCost(context, question, needs)
+  const shortlist = limit === undefined ? null : await findShortlist(context.db, question, plan, limit)
+  const query = plannedSql(context, question, plan, needs, shortlist?.matches)
   if (query === null) return []
   const ranked = byKeys(query.orderBy('is_total', 'desc').orderBy('cost_usd', 'desc'), question)
-  if (question.limit === undefined) return ranked.execute()
-  if (!needs.total) return ranked.limit(question.limit).execute()
+  if (limit === undefined) return ranked.execute()
+  if (!needs.total) return ranked.limit(limit).execute()
   return ranked
-    .select(sql`sum(runs) OVER ()`.as('all_runs'))
-    .limit(question.limit + 1)
+    .select((shortlist ? sql.val(shortlist.runs) : sql`sum(runs) OVER () - runs`).as('runs_of_rows'))
+    .limit(limit + 1)
     .execute()
 }
 

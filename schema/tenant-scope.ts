@@ -17,7 +17,7 @@ import type { Database } from './kysely.ts'
 import type { Warehouse } from './warehouse.ts'
 
 /** These hold nothing of any tenant. */
-const SHARED_TABLES = ['days', 'price_cards']
+const SHARED_TABLES = ['days', 'day_pointers', 'price_cards']
 /** These name one tenant on a row that may sum several. */
 const MIXED_TABLES = ['cost_by_run']
 

@@ -17,7 +17,7 @@ ORDER BY day;
 -- A day is written whole under a new version and never added to; a version is dropped once no day points at it.
 -- `grain` names the dimensions that a row is grouped by, as in grains.ts; the others are ''.
 -- Distinct runs cannot be summed over days in general, so those within one day are a count and the few
--- others are listed.
+-- others are listed. The dearest rows come first, so that a report of the top few reads few granules.
 CREATE TABLE IF NOT EXISTS daily_rollup (
   version UInt64,
   day Date,
@@ -60,5 +60,28 @@ CREATE TABLE IF NOT EXISTS daily_rollup (
 ENGINE = MergeTree
 PARTITION BY version
 PRIMARY KEY (grain, day)
-ORDER BY (grain, day, business_path, step, price_id, tenant)
+ORDER BY (grain, day, business_path, step, price_id,
+  -(input_cost_usd + cache_read_cost_usd + cache_write_cost_usd + output_cost_usd + other_cost_usd))
 SETTINGS index_granularity = 1024, default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 1000000000;
+
+-- Of each day, the dearest few hundred tenants, users and values of a tag, so that a report of the top few need
+-- not sum them all. Versions work as in `daily_rollup`.
+CREATE TABLE IF NOT EXISTS daily_leaders (
+  version UInt64,
+  day Date,
+  grain LowCardinality(String),
+  -- How many the day has.
+  labels UInt64,
+  -- The hashes of the dearest, and what they cost.
+  keys Array(UInt64),
+  costs Array(Decimal128(12)),
+  -- No other label cost more.
+  cutoff Decimal128(12),
+  -- The runs of all labels together. A run counts, or is listed, once for each of its labels.
+  all_short_runs UInt64,
+  all_long_runs Array(UInt64)
+)
+ENGINE = MergeTree
+PARTITION BY version
+ORDER BY (grain, day)
+SETTINGS index_granularity = 1, min_bytes_for_wide_part = 1000000000;
