@@ -6,8 +6,8 @@ import {
   type Fields,
   flag,
   label,
-  labelMap,
   text,
+  textMap,
   time,
   usd,
   wide,
@@ -73,7 +73,7 @@ export const STEP_FIELDS: Fields<SettledRow> = {
   session: text(({ labels }) => labels.session),
   agent_version: label(({ labels }) => labels.agent_version),
   prompt_version: label(({ labels }) => labels.prompt_version),
-  tags: labelMap(({ tags }) => tags),
+  tags: textMap(({ tags }) => tags),
 
   tier: label(({ step }) => step.tier),
   reported_cost_usd: usd(({ span }) => span.reportedCost),
@@ -83,7 +83,7 @@ export const STEP_FIELDS: Fields<SettledRow> = {
   input_hash: count(({ span }) => span.inputHash),
   input_bytes: count(({ span }) => span.inputBytes),
   output_bytes: count(({ span }) => span.outputBytes),
-  details: labelMap(({ span }) => span.details),
+  details: textMap(({ span }) => span.details),
 }
 
 /** Other rows leave these columns at their defaults. */

@@ -1,5 +1,4 @@
 import { free } from '../../config/bytes.ts'
-import { allEnded } from '../../config/promises.ts'
 import type { Settings } from '../../config/settings.ts'
 import type { Price } from '../../pricing/types.ts'
 import { dateOfDay, MINUTE_MS } from '../../schema/calendar.ts'
@@ -98,8 +97,11 @@ export class StepRows {
     await this.#options.prepare([...this.#days].map(dateOfDay), [...this.#prices])
     // Deletions first: between the two, a reader then misses a row rather than counts it twice.
     await engine.insertBlock('step_rows', deletions)
-    await allEnded(blocks.map((block) => engine.insertBlock('step_rows', block)))
-    for (const { bytes } of blocks) free(bytes)
+    // One at a time, since each takes ClickHouse several times its size in memory.
+    for (const block of blocks) {
+      await engine.insertBlock('step_rows', block)
+      free(block.bytes)
+    }
   }
 
   #addStep(step: Step): void {

@@ -13,14 +13,13 @@ export interface HeldDirectory {
 
 const MIB = 2 ** 20
 
-/** The defaults are sized for a server with the machine to itself: 5 GiB a cache, half the memory for merges. */
+/** The defaults are sized for a server with the machine to itself and allow 5 GiB a cache. */
 const ENGINE_ARGUMENTS = Object.entries({
   mark_cache_size: 48 * MIB,
   index_mark_cache_size: 16 * MIB,
   primary_index_cache_size: 32 * MIB,
   query_condition_cache_size: 8 * MIB,
   compiled_expression_cache_size: 16 * MIB,
-  merges_mutations_memory_usage_soft_limit: 64 * MIB,
 }).map(([name, bytes]) => `--${name}=${bytes}`)
 
 /** Starts the engine on a data directory. Fails as `busy` while another process has it. */

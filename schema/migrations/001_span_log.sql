@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS span_log (
   cache_read_tokens UInt32,
   cache_write_tokens UInt32,
   output_tokens UInt32,
-  usage_parts Map(LowCardinality(String), UInt64),
+  usage_parts Map(String, UInt64),
   repeats UInt32,
   reported_cost_usd Decimal64(12),
   finish_reason LowCardinality(String),

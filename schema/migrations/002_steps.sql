@@ -2,6 +2,7 @@
 -- The replacing key holds only what one copy of a span says about itself. Labels change when a parent
 -- arrives late, so in the key they would leave both rows standing. Leading with the minute keeps parts
 -- from overlapping, which makes FINAL nearly free. `metered` parts off the spans that could carry cost.
+-- The maps hold plain strings: with LowCardinality in them, small parts take nearly twice as long to merge.
 CREATE TABLE IF NOT EXISTS step_rows (
   version UInt64,
   deleted UInt8,
@@ -37,7 +38,7 @@ CREATE TABLE IF NOT EXISTS step_rows (
   session String,
   agent_version LowCardinality(String),
   prompt_version LowCardinality(String),
-  tags Map(LowCardinality(String), LowCardinality(String)),
+  tags Map(String, String) CODEC(ZSTD(3)),
 
   model LowCardinality(String),
   sent_model LowCardinality(String),
@@ -58,7 +59,7 @@ CREATE TABLE IF NOT EXISTS step_rows (
   cache_read_tokens UInt32,
   cache_write_tokens UInt32,
   output_tokens UInt32,
-  usage_parts Map(LowCardinality(String), UInt64),
+  usage_parts Map(String, UInt64),
   input_cost_usd Decimal64(12),
   cache_read_cost_usd Decimal64(12),
   cache_write_cost_usd Decimal64(12),
@@ -84,7 +85,7 @@ CREATE TABLE IF NOT EXISTS step_rows (
   input_hash UInt32,
   input_bytes UInt32,
   output_bytes UInt32,
-  details Map(LowCardinality(String), LowCardinality(String)),
+  details Map(String, String) CODEC(ZSTD(3)),
 
   run_key UInt64 MATERIALIZED if(metered, cityHash64(if(empty(named_run), trace_id, named_run)), 0),
 

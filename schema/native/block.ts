@@ -23,8 +23,9 @@ export const time = field(() => new WideIntegers("DateTime64(3, 'UTC')"))
 export const usd = field(() => new Picodollars())
 export const text = field(() => new Strings())
 export const label = field(() => new Labels())
-export const labelMap = field(() => new Maps(new Labels()))
-export const countMap = field(() => new Maps(new WideIntegers()))
+export const textMap = field(() => new Maps(new Strings(), new Strings()))
+export const labelMap = field(() => new Maps(new Labels(), new Labels()))
+export const countMap = field(() => new Maps(new Strings(), new WideIntegers()))
 
 /** Rows are read a column at a time, so a pass must be few enough rows to stay in the processor's cache. */
 const ROWS_PER_PASS = 256

@@ -32,9 +32,9 @@ function readerOf(type: string, rows: number, cursor: Cursor): Reader {
   if (type === 'Decimal(18, 12)') return new Picodollars(cursor, rows)
   if (type === 'String') return new Strings(cursor, rows)
   if (type === 'LowCardinality(String)') return new Labels(cursor, rows)
-  const valueType = /^Map\(LowCardinality\(String\), (.+)\)$/.exec(type)?.[1]
-  if (valueType === undefined) throw new Error(`A column of type ${type} cannot be read`)
-  return new Maps(cursor, rows, valueType)
+  const [, keyType, valueType] = /^Map\((.+), (.+)\)$/.exec(type) ?? []
+  if (!keyType || !valueType) throw new Error(`A column of type ${type} cannot be read`)
+  return new Maps(cursor, rows, keyType, valueType)
 }
 
 class Cursor {
@@ -164,13 +164,13 @@ const NO_PAIRS: readonly never[] = []
 /** As key, value, key, value. */
 class Maps implements Reader<readonly unknown[]> {
   readonly #ends: Integers
-  readonly #keys: Labels
+  readonly #keys: Reader
   readonly #values: Reader
 
-  constructor(cursor: Cursor, rows: number, valueType: string) {
+  constructor(cursor: Cursor, rows: number, keyType: string, valueType: string) {
     this.#ends = new Integers(cursor, rows, 8)
     const entries = rows === 0 ? 0 : this.#ends.at(rows - 1)
-    this.#keys = new Labels(cursor, entries)
+    this.#keys = readerOf(keyType, entries, cursor)
     this.#values = readerOf(valueType, entries, cursor)
   }
 

@@ -98,19 +98,20 @@ export class Labels implements Column<string> {
 
 type Pairs<Value> = readonly (string | Value)[]
 
-/** A Map with label keys, from key, value, key, value. */
+/** A Map, from key, value, key, value. */
 export class Maps<Value> implements Column<Pairs<Value>> {
   readonly type: string
   readonly prefix: Uint8Array[]
   readonly #ends = new WideIntegers()
-  readonly #keys = new Labels()
+  readonly #keys: Column<string>
   readonly #values: Column<Value>
   #entries = 0
 
-  constructor(values: Column<Value>) {
+  constructor(keys: Column<string>, values: Column<Value>) {
+    this.#keys = keys
     this.#values = values
-    this.type = `Map(${this.#keys.type}, ${values.type})`
-    this.prefix = [...this.#keys.prefix, ...values.prefix]
+    this.type = `Map(${keys.type}, ${values.type})`
+    this.prefix = [...keys.prefix, ...values.prefix]
   }
 
   add(maps: readonly Pairs<Value>[]): void {
