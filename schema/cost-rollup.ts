@@ -23,9 +23,10 @@ export const COST_ROLLUP: Rollup = {
     const wide = grains.filter((grain) => grain.usageParts)
     // At least two, since GROUPING needs a column and the first grain has none.
     const atOnce = Math.max(2, Math.floor(MAX_STEPS_TIMES_GRAINS / (steps + 1)))
-    while (narrow.length > 0) await writeGrains(db, job, narrow.splice(0, atOnce))
-    await writeGrains(db, job, wide, [USAGE_PARTS_SUM])
-    if (user) await insert(db, job, sql`'user'`, [sql`source.user`.as('user')], sql`rollup_day, user`)
+    while (narrow.length > 0) await writeGrains(db, job, narrow.splice(0, atOnce), RUN_SETS)
+    // No report is by all of their columns, so their runs are read only once the steps have expired.
+    await writeGrains(db, job, wide, [USAGE_PARTS_SUM, ...(job.final ? RUN_SETS : [])])
+    if (user) await insert(db, job, sql`'user'`, [sql`source.user`.as('user'), ...RUN_SETS], sql`rollup_day, user`)
     if (tags.length > 0) await writeTags(db, job, tags)
     const occasional = grains.filter((grain) => grain.occasional).map(({ name }) => name)
     return [...occasional, ...(user ? ['user'] : []), ...tags.map((key) => `tag.${key}`)]
@@ -38,7 +39,7 @@ async function writeTags(db: Database, job: RollupJob, tags: string[]): Promise<
     db,
     job,
     sql`concat('tag.', ${key})`,
-    [sql`map(${key}, source.tags[${key}])`.as('tags')],
+    [sql`map(${key}, source.tags[${key}])`.as('tags'), ...RUN_SETS],
     sql`rollup_day, ${key}, source.tags[${key}]`,
   )
 }
@@ -47,7 +48,7 @@ function writeGrains(
   db: Database,
   job: RollupJob,
   grains: readonly FixedGrain[],
-  more: Selected[] = [],
+  more: readonly Selected[],
 ): Promise<void> {
   const columns = ROLLUP_COLUMNS.filter((column) => grains.some((grain) => grain.columns.includes(column)))
   const sets = grains.map((grain) => sql`(${sql.join(['rollup_day', ...grain.columns].map(sql.ref))})`)
@@ -68,7 +69,7 @@ async function insert(
   selected: Selected[],
   groups: RawBuilder<unknown>,
 ): Promise<void> {
-  const measures = [...selected, ...SUMS, ...RUN_SETS]
+  const measures = [...selected, ...SUMS]
   const rows = billedIn(db, job)
     .select([sql.val(job.version).as('version'), sql`toDate(source.start_time, ${job.timezone})`.as('rollup_day')])
     .select([sql`toDateTime(rollup_day, ${job.timezone})`.as('day_start'), grain.as('grain'), ...measures])

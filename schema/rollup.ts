@@ -17,5 +17,8 @@ export interface Rollup {
   write(db: Database, job: RollupJob): Promise<string[]> | Promise<void>
 }
 
-/** Large days spill to disk rather than take the memory that ingest needs. */
-export const ROLLUP_SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 100000000, min_insert_block_size_bytes = 30000000, max_threads = 1`
+/**
+ * Large days spill to disk rather than take the memory that ingest needs. The limit counts what reading takes, which
+ * can be 100 MB, and a query that starts out above it spills after every block.
+ */
+export const ROLLUP_SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 180000000, min_insert_block_size_bytes = 30000000, max_threads = 1`
