@@ -32,8 +32,7 @@ export class Pipeline {
     this.gate = new Gate(warehouse, rulebook)
     const closeBefore = (epochMs: number): Promise<void> =>
       rulebook.expireBefore(epochMs).then(() => this.receiver.drain())
-    const intake = { closeBefore, keepsSendersWaiting: (): boolean => this.receiver.keepsSendersWaiting }
-    this.worker = role === 'all' ? new Worker(warehouse, rulebook, this.gate, intake) : null
+    this.worker = role === 'all' ? new Worker(warehouse, rulebook, this.gate, { closeBefore }) : null
     this.receiver = new Receiver(warehouse, rulebook, this.gate, this.worker)
   }
 

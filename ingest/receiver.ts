@@ -48,7 +48,6 @@ export class Receiver {
   readonly #encoder = new Encoder()
   #thread: EncoderThread | null = null
   #undecodedBytes = 0
-  #undecodedRequests = 0
   #lastDecoding: Promise<unknown> = Promise.resolve()
   #gathering: Commit | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
@@ -68,16 +67,10 @@ export class Receiver {
     return this.#lastBatch
   }
 
-  /** Whether requests are waiting to be decoded. */
-  get keepsSendersWaiting(): boolean {
-    return this.#undecodedRequests > 0
-  }
-
   /** Waits a while for room, and only then decodes: bytes take far less memory than spans. It uses up the body. */
   async acceptRequest(body: Buffer, encoding: Encoding): Promise<Receipt> {
     const { receipt } = await this.#accept({ bytes: body, encoding }, this.#encoderFor(body), PATIENCE_MS)
-    this.#undecodedRequests++
-    return receipt.finally(() => this.#undecodedRequests--)
+    return receipt
   }
 
   /** Gives a receipt for each part. A file waits for room however long that takes. */

@@ -2,5 +2,4 @@
 export interface Intake {
   /** Rejects spans that start before this time from now on, and resolves when those let in earlier are queued. */
   closeBefore(epochMs: number): Promise<void>
-  keepsSendersWaiting(): boolean
 }

@@ -11,7 +11,7 @@ export interface Scope {
 const nothing = (): Scope => ({ keys: new Set(), minutes: new Set(), tickets: [] })
 
 /**
- * Under heavy load the next round follows at once, and brings the rest of most traces whose root is missing. Those
+ * Under heavy load the next round soon follows, and brings the rest of most traces whose root is missing. Those
  * wait for it, and no longer, so as not to be written twice. Their tickets stay pending meanwhile.
  */
 export class OpenTraces {

@@ -7,7 +7,7 @@ import type { Rules } from '../rules.ts'
 import { Labeller } from '../settle/labeller.ts'
 import type { SettleRules } from '../settle/settle.ts'
 import { Batches, type Work } from './batches.ts'
-import type { Breather } from './breathe.ts'
+import { Breather } from './breathe.ts'
 import type { Days } from './days.ts'
 import { HugeTraces } from './huge-traces.ts'
 import { IndexNotes } from './index-notes.ts'
@@ -23,7 +23,7 @@ import type { Versions } from './versions.ts'
 export interface Assignment {
   work: readonly Work[]
   withHugeTraces: boolean
-  /** Another round will follow at once. */
+  /** Another round will follow within a second. */
   isFollowed: boolean
   /** The tickets that the next round will probably have to read from the log. */
   next: readonly Ticket[]
@@ -65,7 +65,7 @@ export class Settler {
    * Writes in an order that a crash can repeat: stale days and the index, then steps, then the done mark.
    * It resolves before the last of these has ended. The next round can begin then, and writes after them.
    */
-  async round({ work, withHugeTraces, isFollowed, next }: Assignment, breather: Breather): Promise<void> {
+  async round({ work, withHugeTraces, isFollowed, next }: Assignment): Promise<void> {
     const began = Date.now()
     const { db } = this.#warehouse
     const rules = await this.#loadSettleRules()
@@ -90,7 +90,8 @@ export class Settler {
       replay: [...taken, ...tickets, ...scope.tickets].some((ticket) => ticket.replay === 1),
       prepare: (days, prices) => Promise.all([notes.store(), this.#days.markStale(days), this.#storePrices(prices)]),
     })
-    const round: Round = { notes, traces: new Traces(this.#warehouse, notes, inMemory, rules), rules, rows, breather }
+    const traces = new Traces(this.#warehouse, notes, inMemory, rules)
+    const round: Round = { notes, traces, rules, rows, breather: new Breather() }
 
     let sprawling: Set<number>
     try {
@@ -118,7 +119,7 @@ export class Settler {
     const inHand = [...scope.tickets, ...this.#open.waitingTickets]
     this.#last = { tickets: new Set(inHand.map(({ ticket }) => ticket)), stored }
     if (sprawling.size > 0) await stored
-    this.huge.noteRound(round.traces.sizes, Date.now() - began)
+    this.huge.noteRound(traces.sizes, Date.now() - began)
   }
 
   /** Resolves once every round so far is in reports and marked as done. */

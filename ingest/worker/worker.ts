@@ -8,7 +8,6 @@ import type { Gate } from '../gate.ts'
 import { pendingTickets, type Ticket } from '../log/queue.ts'
 import type { Rulebook } from '../rules.ts'
 import { TraceQuota } from '../trace-quota.ts'
-import { Breather } from './breathe.ts'
 import { Handoff } from './handoff.ts'
 import type { Intake } from './intake.ts'
 import type { Settler } from './settler.ts'
@@ -16,7 +15,9 @@ import { Suspects } from './suspects.ts'
 import { Term } from './term.ts'
 
 const ROUND_SPANS = 100_000
-/** A round of this many is not gathered any longer, and the next begins while it is being written. */
+/** A round of this many is not gathered any longer. */
+const GATHERED_SPANS = 60_000
+/** After a round of this many another is sure to follow, and may begin while this one is being written. */
 const HEAVY_SPANS = 25_000
 const ROUND_TICKETS = 1_000
 /** A round costs several synced inserts however small it is, so light traffic is gathered for this long. */
@@ -59,7 +60,7 @@ export class Worker {
     return this.#term !== null
   }
 
-  /** Whether one round follows another without a pause. */
+  /** Whether heavy rounds follow one another. */
   get busy(): boolean {
     return this.#overlapping !== null
   }
@@ -129,7 +130,7 @@ export class Worker {
     if (!this.#woken) await this.#next('wake', this.active ? leading : POLL_MS.standingBy)
     const intervalMs = (): number => (this.handoff.size >= BRISK.spans ? BRISK.intervalMs : ROUND_INTERVAL_MS)
     const rest = (): number => turnBegan + intervalMs() - Date.now()
-    while (rest() > 0 && !this.#hurried && this.handoff.size < HEAVY_SPANS) await this.#next('wake', rest())
+    while (rest() > 0 && !this.#hurried && this.handoff.size < GATHERED_SPANS) await this.#next('wake', rest())
   }
 
   /** Returns whether more work is ready. */
@@ -154,8 +155,8 @@ export class Worker {
     if (tickets.length > 0 || withHugeTraces || this.#overlapping !== null) {
       await this.#round(settler, tickets, later, withHugeTraces)
     }
-    if (later.length > 0 || this.#overlapping !== null) return true
-    await term.startRollup(tickets.length === 0 ? 'idle' : 'busy', () => this.wake())
+    if (later.length > 0) return true
+    if (this.#overlapping === null) await term.startRollup(tickets.length === 0 ? 'idle' : 'busy', () => this.wake())
     return false
   }
 
@@ -167,14 +168,12 @@ export class Worker {
   ): Promise<void> {
     const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
     const next = firstRound(later).filter((ticket) => !this.handoff.holds(ticket))
-    // Once it is a round behind, yielding would leave it to catch up alone later, on one core.
-    const breather = new Breather(() => this.handoff.size < ROUND_SPANS && this.#intake.keepsSendersWaiting())
     // A lone ticket is waited for, so that a failure is known to be its own.
     const isFollowed = tickets.length > 1 && (later.length > 0 || spansOf(tickets) >= HEAVY_SPANS)
     const earlier = this.#overlapping
     this.#overlapping = isFollowed ? tickets : null
     try {
-      await settler.round({ work, withHugeTraces, isFollowed, next }, breather)
+      await settler.round({ work, withHugeTraces, isFollowed, next })
       if (!isFollowed) await settler.stored()
       this.suspects.succeeded(tickets)
       for (const [key, spans] of settler.huge.sizes.entries()) this.quota.note(key, spans)
