@@ -1,7 +1,8 @@
-import { createWriteStream, statSync } from 'node:fs'
+import { createWriteStream, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { DAY_MS } from '../schema/calendar.ts'
 import { millisecondsOf, ms, quantile, rate, show, times } from './measure.ts'
 import { runCli, scratchDirectory, serveIngestBaseline, serveSpanledger } from './processes.ts'
 import { checkTotal, expectedTotal, getText, sendAll, sendSteadily, untilSettled } from './traffic.ts'
@@ -20,6 +21,8 @@ interface Rates {
 
 /** The baseline fills an insert with 20 requests. Twice as many senders let it decode while that insert runs. */
 const BASELINE_SENDERS = [20, 40]
+/** Of an imported file: as dense as 20M spans in 28 days. */
+const SPANS_PER_DAY = 715_000
 
 /** Traffic of the last ten minutes, unless `shape` says otherwise. */
 export function recent(seed: number, spans: number, shape: Partial<WorkloadOptions> = {}): Iterable<WorkloadRequest> {
@@ -84,11 +87,17 @@ async function baselineRate(requests: readonly WorkloadRequest[], spans: number,
 
 export async function benchImport({ seed, newTarget }: Setup, spans: number): Promise<void> {
   const rows: string[][] = []
-  for (const encoding of ['protobuf', 'json'] as const) {
+  const from = Date.now() - Math.round((DAY_MS * spans) / SPANS_PER_DAY)
+  const shapes: [string, Partial<WorkloadOptions>][] = [
+    ['protobuf', { from }],
+    ['JSON', { from, encoding: 'json' }],
+    ['protobuf, all of ten minutes', {}],
+  ]
+  for (const [name, shape] of shapes) {
     const file = join(scratchDirectory(), 'spans')
     let last: WorkloadRequest | undefined
     await pipeline(function* () {
-      for (last of recent(seed, spans, { encoding })) yield* encoding === 'json' ? [last.body, '\n'] : [last.body]
+      for (last of recent(seed, spans, shape)) yield* shape.encoding === 'json' ? [last.body, '\n'] : [last.body]
     }, createWriteStream(file))
     const target = newTarget()
     let peak = 0
@@ -97,7 +106,8 @@ export async function benchImport({ seed, newTarget }: Setup, spans: number): Pr
     })
     const report = await runCli('report', '--period', 'all', '--by', '', '--format', 'json', ...target)
     checkTotal(report.stdout, expectedTotal((last as WorkloadRequest).totals.overall))
-    rows.push([`${encoding}, ${(statSync(file).size / 1e9).toFixed(1)} GB`, rate((1_000 * spans) / took), `${peak} MB`])
+    rows.push([`${name}, ${(statSync(file).size / 1e9).toFixed(1)} GB`, rate((1_000 * spans) / took), `${peak} MB`])
+    rmSync(file)
   }
   show(
     `import of ${spans.toLocaleString('en-US')} spans, from process start to exit`,

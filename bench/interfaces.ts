@@ -47,6 +47,7 @@ export async function benchInterfaces(history: History, target: string[], baseli
     'runs',
     `runs/${first}`,
     'waste',
+    'waste?limit=25',
     'alerts',
     'quality?period=last-week',
     'prices',

@@ -48,16 +48,18 @@ export async function benchReports(history: History, target: string[], location:
   const server = await serveSpanledger(target)
   const asked = QUESTIONS.map((question, index) => {
     const { by, days, limit, offset } = question
-    const path = `cost?by=${by}&${between(...rangeOf(question))}${limit ? `&limit=${limit}` : ''}${offset ? `&tz=Etc/GMT-${offset}` : ''}`
+    // A longer list each turn, or ClickHouse would remember which granules hold its rows.
+    const pathOf = (turn: number): string =>
+      `cost?by=${by}&${between(...rangeOf(question))}${limit ? `&limit=${limit + turn}` : ''}${offset ? `&tz=Etc/GMT-${offset}` : ''}`
     const name = `${by}, ${days} days${limit ? `, top ${limit}` : ''}${offset ? `, in UTC+${offset}` : ''}`
-    return { name, path, theirs: baseline[index] as Timed, taken: [] as number[] }
+    return { name, pathOf, theirs: baseline[index] as Timed, taken: [] as number[] }
   })
-  for (const { path, theirs } of asked) {
-    deepStrictEqual(sumOf(JSON.parse(await getText(server.url, path)).rows), theirs.cost)
+  for (const { pathOf, theirs } of asked) {
+    deepStrictEqual(sumOf(JSON.parse(await getText(server.url, pathOf(0))).rows), theirs.cost)
   }
   // In turns, so that a second of the server's background work does not fall on one question alone.
-  for (let turn = 0; turn < TURNS; turn++) {
-    for (const { path, taken } of asked) taken.push(await millisecondsOf(() => getText(server.url, path)))
+  for (let turn = 1; turn <= TURNS; turn++) {
+    for (const { pathOf, taken } of asked) taken.push(await millisecondsOf(() => getText(server.url, pathOf(turn))))
   }
   const rows = asked.map(({ name, theirs, taken }) => {
     const ours = quantile(taken, 0.5)

@@ -26,22 +26,24 @@ export class Traces {
 
   /** Whether a key that has been looked up can be settled without `fetch`. */
   isAtHand(key: number): boolean {
-    return this.#notes.of(key).every(({ relation, target }) => relation !== 'batch' || this.#inMemory.has(target))
+    return this.#placesToRead(key).length === 0
   }
 
   /** To be awaited before other keys are settled. */
   async fetch(keys: Iterable<number>): Promise<void> {
     await this.#notes.lookUp(keys)
-    const places: LogPlace[] = []
-    for (const key of keys) {
-      for (const { relation, target } of this.#notes.of(key)) {
-        if (relation === 'batch' && !this.#inMemory.has(target) && !this.#fetched.has(key))
-          places.push({ batch: target, key })
-      }
-    }
+    const places = [...keys].flatMap((key) => this.#placesToRead(key))
     for (const batch of await readPlaces(this.#warehouse, places)) {
       for (const key of batch.traceKeys()) append(this.#fetched, key, batch)
     }
+  }
+
+  #placesToRead(key: number): LogPlace[] {
+    if (this.#fetched.has(key)) return []
+    return this.#notes
+      .of(key)
+      .filter(({ relation, target }) => relation === 'batch' && !this.#inMemory.has(target))
+      .map(({ target }) => ({ batch: target, key }))
   }
 
   /** The agent traces under a key, each settled by itself: one at most, unless two ids collide. */
