@@ -33,7 +33,7 @@ const MEASURES = [...COUNT_MEASURES, ...COST_PARTS]
 
 /** The embedded engine shares this process's memory, so it spills to disk early, and reads each spill back in small pieces. */
 const IN_LITTLE_MEMORY = sql.raw(`SETTINGS max_threads = 1, max_block_size = 4096,
-  max_bytes_before_external_group_by = 100000000, max_bytes_ratio_before_external_group_by = 0,
+  max_bytes_before_external_group_by = 180000000, max_bytes_ratio_before_external_group_by = 0,
   max_bytes_before_external_sort = 80000000, max_bytes_ratio_before_external_sort = 0,
   prefer_external_sort_block_bytes = 250000, temporary_files_buffer_size = 65536, min_insert_block_size_bytes = 30000000`)
 
