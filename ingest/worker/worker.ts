@@ -16,7 +16,7 @@ import { Term } from './term.ts'
 
 const ROUND_SPANS = 100_000
 /** A round of this many is not gathered any longer. */
-const GATHERED_SPANS = 60_000
+const GATHERED_SPANS = 75_000
 /** After a round of this many another is sure to follow, and may begin while this one is being written. */
 const HEAVY_SPANS = 25_000
 const ROUND_TICKETS = 1_000
