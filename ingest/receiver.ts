@@ -69,8 +69,7 @@ export class Receiver {
 
   /** Waits a while for room, and only then decodes: bytes take far less memory than spans. It uses up the body. */
   async acceptRequest(body: Buffer, encoding: Encoding): Promise<Receipt> {
-    const { receipt } = await this.#accept({ bytes: body, encoding }, this.#encoderFor(body), PATIENCE_MS)
-    return receipt
+    return (await this.#accept({ bytes: body, encoding }, this.#encoderFor(body), PATIENCE_MS)).receipt
   }
 
   /** Gives a receipt for each part. A file waits for room however long that takes. */
