@@ -4,7 +4,7 @@ import { COST_PARTS } from '../schema/measures.ts'
 import { DISTINCT_RUNS, RUN_SETS, RUNS_OF_STEPS, type Selected, SUMS, USAGE_PARTS_SUM } from '../schema/sums.ts'
 import type { QueryContext } from './context.ts'
 import { currentOn, readDays } from './days.ts'
-import { type Column, dimensionSql, filtersSql } from './filters.ts'
+import { type Column, dimensionSql, filtersSql, withinReach } from './filters.ts'
 import { type CostQuestion, type Needs, type Plan, planSources } from './plan.ts'
 
 /** Its rows have `is_total`, the dimensions as `d0`, `d1`… and the measures. */
@@ -12,13 +12,8 @@ export type CostSql = SelectQueryBuilder<Record<string, Record<string, unknown>>
 
 /** One statement that sums each part of the period from its source; `null` when the period has no data. */
 export async function costSql(context: QueryContext, asked: CostQuestion, needs: Needs): Promise<CostSql | null> {
-  const question = withinReach(context, asked)
+  const question = { ...asked, where: withinReach(context, asked.where) }
   return plannedSql(context, question, await planCost(context, question, needs), needs)
-}
-
-/** Narrowed to what the asker may see. */
-export function withinReach({ tenant }: QueryContext, asked: CostQuestion): CostQuestion {
-  return tenant === null ? asked : { ...asked, where: [...asked.where, { dimension: 'tenant', values: [tenant] }] }
 }
 
 export async function planCost({ db }: QueryContext, question: CostQuestion, needs: Needs): Promise<Plan> {

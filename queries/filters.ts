@@ -9,6 +9,7 @@ import {
 import { UserError } from '../config/errors.ts'
 import { bucketOf } from '../schema/calendar.ts'
 import { within } from '../schema/kysely.ts'
+import type { QueryContext } from './context.ts'
 import { parseInstant } from './period.ts'
 
 export type Column = Dimension | PriceDimension
@@ -36,6 +37,11 @@ export function parseFilters(texts: readonly string[]): Filter[] {
     filters.set(not + dimension, filter)
   }
   return [...filters.values()]
+}
+
+/** The filters, narrowed to what the asker may see. */
+export function withinReach({ tenant }: QueryContext, where: readonly Filter[]): readonly Filter[] {
+  return tenant === null ? where : [...where, { dimension: 'tenant', values: [tenant] }]
 }
 
 /** A dimension's value in a table that is aliased `source`. A missing label is ''. */

@@ -3,8 +3,8 @@ import { isoTime, wallClock } from '../schema/calendar.ts'
 import { COST_PARTS, COUNT_MEASURES, type Measures, type Sums } from '../schema/measures.ts'
 import type { UsageCounts } from '../schema/tables.ts'
 import type { QueryContext } from './context.ts'
-import { type CostSql, costSql, keysOf, planCost, plannedSql, withinReach } from './cost-sql.ts'
-import type { Column } from './filters.ts'
+import { type CostSql, costSql, keysOf, planCost, plannedSql } from './cost-sql.ts'
+import { type Column, withinReach } from './filters.ts'
 import type { CostQuestion, Needs } from './plan.ts'
 import { findShortlist } from './shortlist.ts'
 
@@ -71,7 +71,7 @@ async function dearest(
   needs: Needs,
 ): Promise<Record<string, unknown>[]> {
   const { limit } = asked
-  const question = withinReach(context, asked)
+  const question = { ...asked, where: withinReach(context, asked.where) }
   const plan = await planCost(context, question, needs)
   const shortlist = limit === undefined ? null : await findShortlist(context.db, question, plan, limit)
   const query = plannedSql(context, question, plan, needs, shortlist?.matches)

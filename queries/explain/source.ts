@@ -6,7 +6,7 @@ import type { Selected } from '../../schema/sums.ts'
 import type { QueryContext } from '../context.ts'
 import type { CostSql } from '../cost-sql.ts'
 import { currentOn, type Day } from '../days.ts'
-import { type Column, type Filter, filtersSql } from '../filters.ts'
+import { type Column, type Filter, filtersSql, withinReach } from '../filters.ts'
 import type { Period } from '../period.ts'
 import { type Needs, type Plan, planSources } from '../plan.ts'
 
@@ -31,7 +31,7 @@ export class Source {
   constructor(context: QueryContext, period: Period, where: readonly Filter[], days: readonly Day[]) {
     this.context = context
     this.period = period
-    this.where = context.tenant === null ? where : [...where, { dimension: 'tenant', values: [context.tenant] }]
+    this.where = withinReach(context, where)
     this.days = days
     this.isAfter = sql`source.start_time >= ${instant(period.from)}`.as('is_after')
   }
