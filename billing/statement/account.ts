@@ -1,8 +1,8 @@
 import { sumBy, sumOf } from '../../pricing/money.ts'
-import { COST_PARTS, COUNT_MEASURES } from '../../schema/measures.ts'
+import { COUNT_MEASURES } from '../../schema/measures.ts'
 import type { Part } from './basis.ts'
+import type { LineStore, Mark } from './line-store.ts'
 import { LargestRemainder, plain, roundShares } from './rounding.ts'
-import type { Spool } from './spool.ts'
 import { addAmounts, addSums, type ExactLine, noSums, type Sums } from './sums.ts'
 import { AT_COST, CHARGE_PLACES, type Terms } from './terms.ts'
 
@@ -27,20 +27,21 @@ export class Account {
   readonly markups = noSums().costs
   /** The parts that it has lines in, each with its unpriced calls. */
   readonly parts = new Map<Part, number>()
-  /** Shares are known only after all other lines, so they stay out of the spool, which is read in order. */
+  /** Shares are known only after all other lines, so they stay out of the store, which is read in order. */
   readonly shares: ExactLine[] = []
+  readonly #shareRemainders: number[] = []
   readonly #rounding: LargestRemainder
-  readonly #spooled: { start: number; count: number }
-  readonly #spool: Spool
+  readonly #stored: { start: Mark; count: number }
+  readonly #store: LineStore
   readonly #terms: readonly Terms[]
   readonly #unit: bigint
 
   /** `unit` is the currency's minor unit, to `EXACT_PLACES` decimals. */
-  constructor(tenant: string, spool: Spool, terms: readonly Terms[], unit: bigint) {
+  constructor(tenant: string, store: LineStore, terms: readonly Terms[], unit: bigint) {
     this.tenant = tenant
     this.#rounding = new LargestRemainder(unit)
-    this.#spooled = { start: spool.length, count: 0 }
-    this.#spool = spool
+    this.#stored = { start: store.end, count: 0 }
+    this.#store = store
     this.#terms = terms
     this.#unit = unit
   }
@@ -50,28 +51,32 @@ export class Account {
   }
 
   get lineCount(): number {
-    return this.#spooled.count + this.shares.length
+    return this.#stored.count + this.shares.length
   }
 
   add(line: ExactLine): void {
     const { part, rate } = this.#terms[line.part] as Terms
-    this.#rounding.add((sumOf(line.costs) * AT_COST + sumOf(line.markups)) * rate)
+    const remainder = this.#rounding.add((sumOf(line.costs) * AT_COST + sumOf(line.markups)) * rate)
     addSums(this.sums, line)
     addAmounts(this.markups, line.markups)
     this.parts.set(part, (this.parts.get(part) ?? 0) + (line.counts[UNPRICED] as number))
     if (line.shared) {
       this.shares.push(line)
+      this.#shareRemainders.push(remainder)
     } else {
-      this.#spooled.count++
-      pushLine(this.#spool, line)
+      this.#stored.count++
+      this.#store.push(line, remainder)
     }
   }
 
   /** They add up to `total`. */
   *lines(): Generator<Line> {
-    const round = this.#rounding.rounder(this.total)
-    const { start, count } = this.#spooled
-    const next = lineReader(this.#spool, start)
+    const { start, count } = this.#stored
+    const remainders = new Float64Array(this.lineCount)
+    for (let index = 0; index < count; index++) remainders[index] = this.#store.remainderAt(start, index)
+    remainders.set(this.#shareRemainders, count)
+    const round = this.#rounding.rounder(this.total, remainders)
+    const next = this.#store.reader(start)
     for (let index = 0; index < this.lineCount; index++) {
       const line = index < count ? next() : (this.shares[index - count] as ExactLine)
       const { part, rate } = this.#terms[line.part] as Terms
@@ -83,27 +88,6 @@ export class Account {
       const { shared, labels, ledgerAccount, counts, costs, markups, priced } = line
       yield { part, shared, labels, ledgerAccount, counts, costs, markups, priced, charge, amounts, amount }
     }
-  }
-}
-
-/** Value by value, which is several times quicker to store and read than objects or text. */
-function pushLine(spool: Spool, line: ExactLine): void {
-  for (const value of [line.part, line.ledgerAccount, line.priced, line.labels.length]) spool.push(value)
-  for (const label of line.labels) spool.push(label)
-  for (const count of line.counts) spool.push(count)
-  for (const amounts of [line.costs, line.markups]) for (const amount of amounts) spool.push(amount || 0)
-}
-
-function lineReader(spool: Spool, start: number): () => ExactLine {
-  let position = start
-  const next = <Value>(): Value => spool.at(position++) as Value
-  const amount = (): bigint => next<bigint | 0>() || 0n
-  return () => {
-    const [part, ledgerAccount, priced] = [next<number>(), next<string>(), next<ExactLine['priced']>()]
-    const labels: string[] = []
-    for (let left = next<number>(); left > 0; left--) labels.push(next())
-    const [counts, costs, markups] = [COUNT_MEASURES.map(next<number>), COST_PARTS.map(amount), COST_PARTS.map(amount)]
-    return { part, shared: false, labels, ledgerAccount, counts, costs, markups, priced }
   }
 }
 

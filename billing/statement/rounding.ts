@@ -35,31 +35,29 @@ export function roundHalfUp(exact: bigint, unit: bigint): bigint {
 
 /**
  * Rounds exact amounts, which may be negative, to whole `unit`s that add up to a given total: each is rounded down,
- * and the spare units go to the largest remainders, the earlier winning a tie. It keeps one number per amount.
+ * and the spare units go to the largest remainders, the earlier winning a tie.
  */
 export class LargestRemainder {
   exact = 0n
   #roundedDown = 0n
-  readonly #remainders: number[] = []
   readonly #unit: bigint
 
   constructor(unit: bigint) {
     this.#unit = unit
   }
 
-  add(exact: bigint): void {
+  /** Returns its remainder. There can be millions, so the caller keeps them. */
+  add(exact: bigint): number {
     const share = floorOf(exact, this.#unit)
     this.exact += exact
     this.#roundedDown += share
-    this.#remainders.push(Number(exact - share * this.#unit))
+    return Number(exact - share * this.#unit)
   }
 
   /** `total` is the exact sum rounded up or down. Give the function each amount again, in the same order. */
-  rounder(total: bigint): (exact: bigint) => bigint {
+  rounder(total: bigint, remainders: Float64Array): (exact: bigint) => bigint {
     const spare = Number(total - this.#roundedDown)
-    const winners = Float64Array.from(this.#remainders)
-      .sort()
-      .subarray(this.#remainders.length - spare)
+    const winners = remainders.sort().subarray(remainders.length - spare)
     const [least = Number.POSITIVE_INFINITY] = winners
     let ties = winners.lastIndexOf(least) + 1
     return (exact) => {

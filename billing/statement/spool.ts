@@ -6,7 +6,7 @@ import { deserialize, serialize } from 'node:v8'
 import { messageOf, UserError } from '../../config/errors.ts'
 
 const BATCH = 8_192
-/** About 20,000 lines. Most statements are shorter, and need no file. */
+/** The values of about 20,000 lines. Most statements are shorter, and need no file. */
 const HELD = 500_000
 /** A response that is never read, as to a HEAD request, never closes its spool. */
 const unclosed = new FinalizationRegistry<number>(closeSync)

@@ -6,8 +6,8 @@ import type { PeriodEvent } from '../close/events.ts'
 import { Account, type Line, lineCount } from './account.ts'
 import type { Basis, Part } from './basis.ts'
 import { gather, questionOf } from './gather.ts'
+import { LineStore } from './line-store.ts'
 import { roundHalfUp, roundShares } from './rounding.ts'
-import { Spool } from './spool.ts'
 import { EXACT_PLACES, Terms } from './terms.ts'
 import { type Focus, type Source, tenantAt } from './usage.ts'
 import { passes, type View } from './view.ts'
@@ -34,7 +34,7 @@ export interface Statement {
   spreads: Map<Part, { unattributed: bigint; attributed: bigint }>
   /** Totals are right, but lines only up to the view's limit. */
   isCut: boolean
-  /** Gives up the file that its lines may be in. */
+  /** Gives up the files that its lines may be in. */
   release(): void
 }
 
@@ -45,9 +45,9 @@ const LINES_PER_TENANT = 16
 export async function drawUp(context: QueryContext, source: Source, view: View): Promise<Statement> {
   const terms = source.basis.parts.map((part) => new Terms(part, source.basis.currency))
   const draw = async (focus?: Focus): Promise<Statement> => {
-    const spool = new Spool()
-    return drawInto(spool, context, source, terms, view, focus).catch((error: unknown) => {
-      spool.close()
+    const store = new LineStore()
+    return drawInto(store, context, source, terms, view, focus).catch((error: unknown) => {
+      store.close()
       throw error
     })
   }
@@ -70,7 +70,7 @@ export async function drawUp(context: QueryContext, source: Source, view: View):
 
 /** The grand total is rounded once. Tenants get their cents from it, and lines from their tenant's. */
 async function drawInto(
-  spool: Spool,
+  store: LineStore,
   context: QueryContext,
   source: Source,
   terms: readonly Terms[],
@@ -89,7 +89,7 @@ async function drawInto(
   await gather(context, source, terms, view, focus, {
     line(line) {
       const tenant = byTenant ? (line.labels[0] as string) : ''
-      const account = accounts.get(tenant) ?? new Account(tenant, spool, terms, unit)
+      const account = accounts.get(tenant) ?? new Account(tenant, store, terms, unit)
       accounts.set(tenant, account)
       account.add(line)
     },
@@ -126,7 +126,7 @@ async function drawInto(
     prices,
     spreads,
     isCut: false,
-    release: () => spool.close(),
+    release: () => store.close(),
   }
 }
 

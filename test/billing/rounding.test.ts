@@ -16,8 +16,8 @@ test('shares add up to the total, and each is its exact amount rounded up or dow
       const shares = roundShares(exacts, unit, total)
       expect(sumOf(shares)).toBe(total)
       const inTurn = new LargestRemainder(unit)
-      for (const exact of exacts) inTurn.add(exact)
-      expect(exacts.map(inTurn.rounder(total))).toEqual(shares)
+      const remainders = Float64Array.from(exacts, (exact) => inTurn.add(exact))
+      expect(exacts.map(inTurn.rounder(total, remainders))).toEqual(shares)
       const errors = shares.map((share, index) => share * unit - exacts[index])
       expect(errors.filter((error) => error <= -unit || error >= unit)).toEqual([])
     }),
