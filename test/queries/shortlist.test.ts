@@ -54,6 +54,19 @@ describe('the dearest of very many labels', () => {
     expect(await expectRollupToAgreeWithSteps([...spans, ...steady, ...overnight])).toBe(9)
   })
 
+  test('are compared with what each of them cost in the period before', async () => {
+    let warehouse = await testLedger(DOLLAR_PRICES)
+    await warehouse.send(crowd((rank, random) => (1 + random.fraction()) / (1 + rank)))
+    warehouse = await warehouse.reopen()
+    const before = await warehouse.report({ by: 'tenant', from: DAYS[0], to: DAYS[1] })
+    const costs = new Map(before.rows.map((row) => [row.tenant, row.cost_usd]))
+    const asked = vi.spyOn(warehouse.ledger.warehouse.engine, 'query')
+    const { rows } = await warehouse.report({ by: 'tenant', limit: 40, compare: 'true', from: DAYS[1], to: DAYS[2] })
+    expect(asked.mock.calls.some(([query]) => /daily_rollup.*cityHash64/.test(query))).toBe(true)
+    expect(rows).toHaveLength(40)
+    expect(rows.map((row) => row.previous_cost_usd)).toEqual(rows.map((row) => costs.get(row.tenant) ?? '0'))
+  })
+
   test('include one that never leads a day', async () => {
     const spans = DAYS.flatMap((day) => [
       ...Array.from({ length: 2_100 }, (_, rank) => callCosting(1, `${day}T12:00Z`, { 'user.id': `${day}-${rank}` })),
