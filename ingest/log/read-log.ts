@@ -1,4 +1,4 @@
-import { buffer } from 'node:stream/consumers'
+import { Readable } from 'node:stream'
 import { type Expression, type SqlBool, sql } from 'kysely'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import { Batch } from './batch.ts'
@@ -35,5 +35,6 @@ async function readLog({ db, engine }: Warehouse, filter: Expression<SqlBool>): 
   // In the receiver's order, so that V8 sees one shape of block.
   const columns = [...Object.keys(SPAN_FIELDS), 'batch'].map((name) => sql.ref(name).as(name))
   const query = db.selectFrom('span_log').select(columns).where(filter).compile()
-  return Batch.allIn(await buffer(engine.streamBytes(query.sql, 'Native')))
+  // Not `buffer` of stream/consumers, which copies everything twice more on its way through a Blob.
+  return Batch.allIn(Buffer.concat(await Readable.from(engine.streamBytes(query.sql, 'Native')).toArray()))
 }

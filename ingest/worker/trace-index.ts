@@ -19,6 +19,9 @@ const KEYS_PER_QUERY = 20_000
 /** Below this many keys at once, asking ClickHouse is quicker than loading the filter. */
 const FILTER_WORTH_KEYS = 256
 const MIN_FILTER_KEYS = 8_000_000
+/** A key has 53 bits, so it is exact as a double. */
+const ALL_KEYS = 'SELECT toFloat64(key) FROM trace_index'
+const KEY_BYTES = 8
 
 /**
  * The `trace_index` table, as its only writer sees it. Nearly every key is either new, which a filter of all keys
@@ -100,9 +103,13 @@ export class TraceIndex {
   }
 
   async #fill(filter: KeyFilter): Promise<void> {
-    for await (const rows of this.#warehouse.engine.stream<{ key: number }>('SELECT key FROM trace_index')) {
+    let cutKey = Buffer.alloc(0)
+    for await (const piece of this.#warehouse.engine.streamBytes(ALL_KEYS, 'RowBinary')) {
       if (this.#closed) return
-      for (const { key } of rows) filter.add(key)
+      const bytes = Buffer.concat([cutKey, piece])
+      const end = bytes.length - (bytes.length % KEY_BYTES)
+      for (let at = 0; at < end; at += KEY_BYTES) filter.add(bytes.readDoubleLE(at))
+      cutKey = bytes.subarray(end)
     }
     this.#filter = filter
   }

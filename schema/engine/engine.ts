@@ -20,8 +20,8 @@ export interface Engine {
   query<Row>(sql: string, parameters?: QueryParameters): Promise<Row[]>
   /** For results too large to hold: yields them a block at a time. */
   stream<Row>(sql: string, parameters?: QueryParameters): AsyncIterable<Row[]>
-  /** Likewise, as the bytes that `insertTsv` or `insertBlock` takes. A piece may end within a row. */
-  streamBytes(sql: string, format: 'TSV' | 'Native'): AsyncIterable<Uint8Array>
+  /** Likewise, as bytes. A piece may end within a row. */
+  streamBytes(sql: string, format: 'TSV' | 'Native' | 'RowBinary'): AsyncIterable<Uint8Array>
   command(sql: string, parameters?: QueryParameters): Promise<void>
   /** Resolves once the rows are synced to disk. */
   insertTsv(table: string, columns: readonly string[], rows: Buffer): Promise<void>
