@@ -32,6 +32,8 @@ const PATIENCE_MS = 4_000
 const MAX_UNCOMMITTED_SPANS = 20_000
 /** The thread can stay busy with input that gives few spans, or none. */
 const LONGEST_GATHERING_MS = 200
+/** A commit costs as much as a thousand spans do, so a stream of requests is gathered until it pauses, or has this many. */
+const STREAM = { pauseMs: 25, spans: 8_000 }
 /** A smaller body is decoded sooner than it is passed to the thread. */
 const MIN_THREAD_BYTES = 32_000
 const MAX_UNDECODED_BYTES = 16_000_000
@@ -51,6 +53,8 @@ export class Receiver {
   #lastDecoding: Promise<unknown> = Promise.resolve()
   #gathering: Commit | null = null
   #lastCommit: Promise<unknown> = Promise.resolve()
+  #writing = false
+  #lastArrival = 0
   #lastBatch = 0
   #lastFile = 0
 
@@ -135,6 +139,7 @@ export class Receiver {
     const { current: rules, expiredBefore } = this.#rulebook
     const { length } = input.bytes
     commit.encoders.add(encoder)
+    this.#lastArrival = performance.now()
     this.#undecodedBytes += length
     try {
       const admitted = await encoder.add(input, {
@@ -162,23 +167,37 @@ export class Receiver {
 
   #beginCommit(): Commit {
     this.#lastBatch = Math.max(Date.now(), this.#lastBatch + 1)
+    // Senders that wait for an answer before they go on never arrive during a write, and must not be kept waiting.
+    const isStream = this.#writing
     const commit: Commit = {
       batch: this.#lastBatch,
       spans: 0,
       encoders: new Set(),
-      done: this.#lastCommit.then(() => this.#lull(commit)).then(() => this.#write(commit)),
+      done: this.#lastCommit.then(async () => {
+        await this.#lull(commit, isStream)
+        this.#writing = true
+        await this.#write(commit).finally(() => {
+          this.#writing = false
+        })
+      }),
     }
     this.#lastCommit = commit.done.catch(() => undefined)
     return commit
   }
 
   /** Senders that were answered together come back together, and the first must not get an insert to itself. */
-  async #lull(commit: Commit): Promise<void> {
+  async #lull(commit: Commit, isStream: boolean): Promise<void> {
     const latest = performance.now() + LONGEST_GATHERING_MS
+    const untilPause = (): number =>
+      isStream && commit.spans < STREAM.spans ? this.#lastArrival + STREAM.pauseMs - performance.now() : 0
     do {
       await this.#lastDecoding
-      await setImmediate()
-    } while (this.#undecodedBytes > 0 && commit.spans < MAX_UNCOMMITTED_SPANS && performance.now() < latest)
+      await (untilPause() > 0 ? sleep(untilPause()) : setImmediate())
+    } while (
+      (this.#undecodedBytes > 0 || untilPause() > 0) &&
+      commit.spans < MAX_UNCOMMITTED_SPANS &&
+      performance.now() < latest
+    )
   }
 
   async #write({ batch, encoders }: Commit): Promise<void> {

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../../config/errors.ts'
 import { log } from '../../config/log.ts'
+import { MINUTE_MS } from '../../schema/calendar.ts'
 import { LeaseLost } from '../../schema/lease.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Gate } from '../gate.ts'
@@ -26,6 +27,8 @@ const ROUND_INTERVAL_MS = 300
 const BRISK = { spans: 5_000, intervalMs: 1_000 }
 const POLL_MS = { shared: 250, alone: 1_000, standingBy: 1_000 }
 const RETRY_MS = 1_000
+/** Rollups and expiry wait for a pause in heavy traffic, which needs their cores and memory, but no longer than this. */
+const LONGEST_RUSH_MS = 15 * MINUTE_MS
 
 /** Turns the queue of batches into steps and rollups. One at a time holds the lease, and the others stand by. */
 export class Worker {
@@ -44,6 +47,8 @@ export class Worker {
   #running: Promise<void> | null = null
   /** The tickets of the latest round, if the next is to begin before it has been written. */
   #overlapping: readonly Ticket[] | null = null
+  /** When a rollup last had the chance to start. */
+  #pausedAt = Date.now()
   #stopping = false
   #woken = false
   #hurried = false
@@ -155,9 +160,15 @@ export class Worker {
     if (tickets.length > 0 || withHugeTraces || this.#overlapping !== null) {
       await this.#round(settler, tickets, later, withHugeTraces)
     }
-    if (later.length > 0) return true
-    if (this.#overlapping === null) await term.startRollup(tickets.length === 0 ? 'idle' : 'busy', () => this.wake())
-    return false
+    if (this.#overlapping === null && (later.length === 0 || this.#pauseIsDue)) {
+      await term.startRollup(pending.length === 0 ? 'idle' : 'busy', () => this.wake())
+      this.#pausedAt = Date.now()
+    }
+    return later.length > 0
+  }
+
+  get #pauseIsDue(): boolean {
+    return Date.now() - this.#pausedAt > LONGEST_RUSH_MS
   }
 
   async #round(
@@ -169,7 +180,7 @@ export class Worker {
     const work = tickets.map((ticket) => ({ ticket, batch: this.handoff.take(ticket) }))
     const next = firstRound(later).filter((ticket) => !this.handoff.holds(ticket))
     // A lone ticket is waited for, so that a failure is known to be its own.
-    const isFollowed = tickets.length > 1 && (later.length > 0 || spansOf(tickets) >= HEAVY_SPANS)
+    const isFollowed = tickets.length > 1 && !this.#pauseIsDue && (later.length > 0 || spansOf(tickets) >= HEAVY_SPANS)
     const earlier = this.#overlapping
     this.#overlapping = isFollowed ? tickets : null
     try {
