@@ -52,6 +52,8 @@ export class Batches {
 
   async close(): Promise<void> {
     await this.#ahead?.batches
+    this.#ahead = null
+    this.#recent.clear()
   }
 
   async #readRest(wanted: readonly Ticket[]): Promise<Batch[]> {

@@ -42,7 +42,7 @@ export class Settler {
   readonly #batches: Batches
   readonly #open = new OpenTraces()
   readonly #storedPrices = new WeakSet<Price>()
-  readonly #builders = stepBuilders()
+  #builders = stepBuilders()
   #settleRules: SettleRules | undefined
   /** The tickets that the last round completes or left waiting, and its writes. */
   #last = { tickets: new Set<string>(), stored: Promise.resolve() }
@@ -127,9 +127,11 @@ export class Settler {
     return this.#last.stored
   }
 
+  /** Frees its memory. No round may follow. */
   async close(): Promise<void> {
     await Promise.allSettled([this.#last.stored, this.#batches.close()])
     await this.#index.close()
+    this.#builders = stepBuilders()
   }
 
   async #loadSettleRules(): Promise<SettleRules> {

@@ -87,9 +87,10 @@ export class Term {
       })
   }
 
-  /** Rolls up every stale day, and expires what is due. */
+  /** Rolls up every stale day, and expires what is due. Only `end` may follow. */
   async tidy(): Promise<void> {
     await this.settler.stored()
+    await this.settler.close()
     await this.#rollup
     if (this.#rollupFailure !== null) throw this.#rollupFailure
     await this.#retention.finish()

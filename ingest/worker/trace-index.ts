@@ -80,6 +80,8 @@ export class TraceIndex {
   async close(): Promise<void> {
     this.#closed = true
     await this.#loading
+    this.#filter = null
+    this.#recent.clear()
   }
 
   /** Starts loading a filter, and leaves it to finish in the background. */

@@ -45,8 +45,8 @@ ENGINE = MergeTree
 PARTITION BY toYYYYMM(toDateTime(intDiv(batch, 1000), 'UTC'))
 PRIMARY KEY (batch, trace_key)
 ORDER BY (batch, trace_key, start_ms)
-SETTINGS index_granularity = 4096, default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 100000000,
-  merge_selector_base = 40, merge_max_block_size = 2048, auto_statistics_types = '';
+SETTINGS default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 100000000, merge_selector_base = 40,
+  merge_max_block_size = 2048, auto_statistics_types = '', write_marks_for_substreams_in_compact_parts = 0;
 
 -- The worker's queue. A ticket is written after its batch is in the log and before the sender is answered,
 -- and again with `done` once the batch is in reports. Settling a batch twice is harmless.

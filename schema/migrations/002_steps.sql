@@ -98,8 +98,8 @@ CREATE TABLE IF NOT EXISTS step_rows (
 ENGINE = ReplacingMergeTree(version, deleted)
 PARTITION BY (toYYYYMM(start_time), metered)
 ORDER BY (metered, toStartOfMinute(start_time), trace_id, span_id)
-SETTINGS default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 30000000,
-  merge_selector_base = 24, merge_max_block_size = 2048, auto_statistics_types = '';
+SETTINGS default_compression_codec = 'ZSTD(1)', min_bytes_for_wide_part = 30000000, merge_selector_base = 24,
+  merge_max_block_size = 2048, auto_statistics_types = '', write_marks_for_substreams_in_compact_parts = 0;
 
 -- Every rate card that a row has used. The id is a hash of the card, so a card never changes.
 CREATE TABLE IF NOT EXISTS price_cards (
