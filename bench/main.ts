@@ -4,10 +4,11 @@ import { Command, Option } from 'commander'
 import { benchGrowth, loadHistory } from './history.ts'
 import { benchFreshness, benchImport, benchIngest } from './ingest.ts'
 import { benchInterfaces, benchUnderLoad } from './interfaces.ts'
+import { benchOperations } from './operations.ts'
 import { scratchDirectory } from './processes.ts'
 import { benchReports } from './reports.ts'
 
-const PARTS = ['ingest', 'import', 'freshness', 'reports', 'interfaces', 'load', 'growth'] as const
+const PARTS = ['ingest', 'import', 'freshness', 'reports', 'interfaces', 'operations', 'load', 'growth'] as const
 type Part = (typeof PARTS)[number]
 
 const SIZES = {
@@ -43,13 +44,14 @@ const setup = { seed, newTarget }
 const topRate = wants('ingest', 'load') ? await benchIngest(setup, sizes.ingest) : 0
 if (wants('import')) await benchImport(setup, sizes.import)
 if (wants('freshness')) await benchFreshness(setup, sizes.seconds)
-if (wants('reports', 'interfaces', 'load')) {
+if (wants('reports', 'interfaces', 'operations', 'load')) {
   const directory = options.keep ?? scratchDirectory()
   const target = newTarget(directory)
   const location = options.clickhouse === undefined ? { dataDirectory: directory } : { clickhouseUrl: target[1] }
   const history = await loadHistory(seed, { spans: sizes.history, tenants: options.tenants }, target, directory)
   const baselineMs = wants('reports', 'interfaces') ? await benchReports(history, target, location) : 0
   if (wants('interfaces')) await benchInterfaces(history, target, baselineMs)
+  if (wants('operations')) await benchOperations(setup, history, target)
   if (wants('load')) await benchUnderLoad(seed, target, topRate)
 }
 if (wants('growth')) await benchGrowth(setup, sizes.week, sizes.ingest)
