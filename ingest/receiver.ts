@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../config/errors.ts'
-import type { NativeBlock } from '../schema/engine/engine.ts'
+import { joinBlocks } from '../schema/native/block.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import type { FilePart } from './formats/file-parts.ts'
 import type { Encoding } from './formats/request.ts'
@@ -202,7 +202,7 @@ export class Receiver {
 
   async #write({ batch, encoders }: Commit): Promise<void> {
     this.#gathering = null
-    const block = joined(await Promise.all([...encoders].map((encoder) => encoder.take())))
+    const block = joinBlocks(await Promise.all([...encoders].map((encoder) => encoder.take())))
     if (block.rows === 0) return
     await this.#warehouse.engine.insertBlock('span_log', block)
     const pieces = Batch.allIn(block.bytes)
@@ -217,14 +217,5 @@ export class Receiver {
       throw error
     }
     this.#worker?.wake()
-  }
-}
-
-function joined(blocks: readonly NativeBlock[]): NativeBlock {
-  const filled = blocks.filter(({ rows }) => rows > 0)
-  if (filled.length === 1) return filled[0] as NativeBlock
-  return {
-    rows: filled.reduce((total, { rows }) => total + rows, 0),
-    bytes: Buffer.concat(filled.map(({ bytes }) => bytes)),
   }
 }

@@ -42,7 +42,7 @@ export async function checkBackup(
     const manifest = await unpack(bytes, folder)
     const tables = await storedTables(warehouse.engine)
     for (const { name, columns } of manifest.tables) {
-      const known = tables.find((table) => table.name === name)?.columns
+      const known = tables.find((table) => table.name === name)?.columns.map((column) => column.name)
       if (known && columns.every((column) => known.includes(column))) continue
       throw new UserError(`The backup's table ${name} does not fit this version. Use spanledger ${manifest.release}.`)
     }
@@ -98,11 +98,11 @@ async function loadTables({ engine }: Warehouse, source: Source, diskShortage: (
   // Reports find their days through the pointers, so until those are in they show nothing rather than a part.
   const pieces = source.manifest.tables
     .toSorted((a, b) => Number(a.name === 'day_pointers') - Number(b.name === 'day_pointers'))
-    .flatMap((table) => table.pieces.map(({ name }) => ({ table, name })))
-  for (const [index, { table, name }] of pieces.entries()) {
+    .flatMap((table) => table.pieces.map((piece) => ({ ...piece, table: table.name })))
+  for (const [index, { table, name, rows }] of pieces.entries()) {
     const shortage = diskShortage()
     if (shortage !== null) throw new UserError(`${shortage} Then run the restore again.`, 'unavailable')
-    await engine.insertTsv(table.name, table.columns, await readEntry(source.folder, name))
+    await engine.insertBlock(table, { rows, bytes: await readEntry(source.folder, name) })
     source.onProgress(index + 1, pieces.length)
   }
 }

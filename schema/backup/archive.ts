@@ -10,17 +10,17 @@ import { messageOf, UserError } from '../../config/errors.ts'
 import { VERSION } from '../../config/package.ts'
 import { migrationNames } from '../migrate.ts'
 
-// A backup is a tar file of gzipped TSV pieces. Its manifest comes last, so a file that has one is whole.
+// A backup is a tar file of gzipped pieces in ClickHouse's Native format. Its manifest comes last, so a file that has one is whole.
 
 export const MANIFEST = 'manifest.json.gz'
 export const FORMAT = 1
 
 const BLOCK = 512
-const PIECE_NAME = /^\w+\.\d+\.tsv\.gz$/
-const MAX_PIECE_BYTES = 256 * 2 ** 20
+const PIECE_NAME = /^\w+\.\d+\.native\.gz$/
+const MAX_PIECE_BYTES = 2 ** 30
 
 const origin = z.object({ format: z.int(), release: z.string(), migrations: z.array(z.string()) })
-const piece = z.object({ name: z.string().regex(PIECE_NAME), sha256: z.string() })
+const piece = z.object({ name: z.string().regex(PIECE_NAME), rows: z.int().min(1), sha256: z.string() })
 const manifestSchema = origin.extend({
   created_at: z.string(),
   state: z.record(z.string(), z.string()),
@@ -34,12 +34,13 @@ export type Piece = z.infer<typeof piece>
 
 export const END_OF_ARCHIVE = Buffer.alloc(2 * BLOCK)
 
-export async function packEntry(name: string, content: Buffer): Promise<Piece & { bytes: Buffer }> {
+export async function packEntry(name: string, content: Buffer): Promise<{ sha256: string; bytes: Buffer }> {
+  if (content.length > MAX_PIECE_BYTES) throw new Error(`${name} is too large to be restored`)
   const body = await promisify(gzip)(content, { level: 2, chunkSize: 2 ** 20 })
   const header = Buffer.alloc(BLOCK)
   new Header({ path: name, size: body.length, type: 'File', mode: 0o600, mtime: new Date() }).encode(header)
   const padding = Buffer.alloc((BLOCK - (body.length % BLOCK)) % BLOCK)
-  return { name, sha256: sha256Of(body), bytes: Buffer.concat([header, body, padding]) }
+  return { sha256: sha256Of(body), bytes: Buffer.concat([header, body, padding]) }
 }
 
 /** Unpacks a backup into an empty folder, and checks all of it. */

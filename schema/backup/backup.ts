@@ -1,16 +1,17 @@
 import { UserError } from '../../config/errors.ts'
 import { VERSION } from '../../config/package.ts'
 import { isoTime, MINUTE_MS } from '../calendar.ts'
-import type { Engine } from '../engine/engine.ts'
+import type { Engine, NativeBlock } from '../engine/engine.ts'
 import { takeLease } from '../lease.ts'
 import { migrationNames } from '../migrate.ts'
+import { joinBlocks } from '../native/block.ts'
+import { blocksFromBuffers } from '../native/from-buffers.ts'
 import { readMark, readState } from '../state.ts'
 import type { Warehouse } from '../warehouse.ts'
 import { END_OF_ARCHIVE, FORMAT, MANIFEST, type Manifest, type Piece, packEntry } from './archive.ts'
 import { type StoredTable, storedTables } from './stored-tables.ts'
 
 const PIECE_BYTES = 16 * 2 ** 20
-const NEWLINE = 10
 const MAX_PASSES = 20
 /** The queue forgets a finished batch after an hour. */
 const QUEUE_WATCH_MS = 10 * MINUTE_MS
@@ -80,14 +81,25 @@ class Copier {
 
   async *copy(table: StoredTable): AsyncGenerator<Buffer> {
     const pieces: Piece[] = []
-    this.copied.set(table.name, { name: table.name, columns: table.columns, pieces })
-    const settings = "date_time_output_format = 'simple', max_threads = 1, max_block_size = 8192"
-    const rows = this.#engine.streamBytes(`SELECT ${listed(table)} FROM ${source(table)} SETTINGS ${settings}`, 'TSV')
-    for await (const content of inWholeRows(rows)) {
-      const { bytes, ...piece } = await packEntry(`${table.name}.${++this.#pieces}.tsv.gz`, content)
-      pieces.push(piece)
-      yield bytes
-      if (Date.now() - this.#watchedAt > QUEUE_WATCH_MS) await this.unsettled()
+    this.copied.set(table.name, { name: table.name, columns: table.columns.map(({ name }) => name), pieces })
+    const pack = async ({ rows, bytes: content }: NativeBlock): Promise<Buffer> => {
+      const name = `${table.name}.${++this.#pieces}.native.gz`
+      const { bytes, sha256 } = await packEntry(name, content)
+      pieces.push({ name, rows, sha256 })
+      return bytes
+    }
+    const query = `SELECT ${listed(table)} FROM ${source(table)} SETTINGS max_threads = 1, max_block_size = 8192`
+    const contents = inPieces(blocksFromBuffers(this.#engine.streamBytes(query, 'Buffers'), table.columns))
+    try {
+      for (let next = await contents.next(); !next.done; ) {
+        // One piece is compressed while the next is read.
+        const [packed, following] = await Promise.all([pack(next.value), contents.next()])
+        yield packed
+        next = following
+        if (Date.now() - this.#watchedAt > QUEUE_WATCH_MS) await this.unsettled()
+      }
+    } finally {
+      await contents.return(undefined)
     }
   }
 
@@ -123,7 +135,7 @@ class Copier {
 }
 
 function listed({ columns }: StoredTable): string {
-  return columns.map((column) => `"${column}"`).join()
+  return columns.map(({ name }) => `"${name}"`).join()
 }
 
 /** Which of two rows is the later may depend on the order of their inserts, which a copy loses. */
@@ -131,18 +143,15 @@ function source({ name, replacing }: StoredTable): string {
   return replacing ? `${name} FINAL` : name
 }
 
-async function* inWholeRows(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Buffer> {
-  let held: Uint8Array[] = []
+async function* inPieces(blocks: AsyncIterable<NativeBlock>): AsyncGenerator<NativeBlock> {
+  const held: NativeBlock[] = []
   let size = 0
-  for await (const chunk of chunks) {
-    held.push(chunk)
-    size += chunk.length
+  for await (const block of blocks) {
+    held.push(block)
+    size += block.bytes.length
     if (size < PIECE_BYTES) continue
-    const bytes = Buffer.concat(held)
-    const end = bytes.lastIndexOf(NEWLINE) + 1
-    held = [Buffer.from(bytes.subarray(end))]
-    size = bytes.length - end
-    if (end > 0) yield bytes.subarray(0, end)
+    yield joinBlocks(held.splice(0))
+    size = 0
   }
-  if (size > 0) yield Buffer.concat(held)
+  if (size > 0) yield joinBlocks(held)
 }

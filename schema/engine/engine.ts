@@ -21,7 +21,7 @@ export interface Engine {
   /** For results too large to hold: yields them a block at a time. */
   stream<Row>(sql: string, parameters?: QueryParameters): AsyncIterable<Row[]>
   /** Likewise, as bytes. A piece may end within a row. */
-  streamBytes(sql: string, format: 'TSV' | 'Native' | 'RowBinary'): AsyncIterable<Uint8Array>
+  streamBytes(sql: string, format: 'Native' | 'Buffers' | 'RowBinary'): AsyncIterable<Uint8Array>
   command(sql: string, parameters?: QueryParameters): Promise<void>
   /** Resolves once the rows are synced to disk. */
   insertTsv(table: string, columns: readonly string[], rows: Buffer): Promise<void>

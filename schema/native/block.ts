@@ -89,3 +89,13 @@ export class BlockBuilder<Row> {
 export function blockOf<Row>(fields: Fields<Row>, rows: readonly Row[]): NativeBlock {
   return new BlockBuilder(fields).add(rows).take()
 }
+
+/** For one insert. */
+export function joinBlocks(blocks: readonly NativeBlock[]): NativeBlock {
+  const filled = blocks.filter(({ rows }) => rows > 0)
+  if (filled.length === 1) return filled[0] as NativeBlock
+  return {
+    rows: filled.reduce((total, { rows }) => total + rows, 0),
+    bytes: Buffer.concat(filled.map(({ bytes }) => bytes)),
+  }
+}

@@ -1,3 +1,5 @@
+import { Readable } from 'node:stream'
+import { buffer } from 'node:stream/consumers'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Batch } from '../../ingest/log/batch.ts'
@@ -5,7 +7,8 @@ import { keyOf } from '../../ingest/log/keys.ts'
 import { readBatches } from '../../ingest/log/read-log.ts'
 import { SPAN_FIELDS } from '../../ingest/log/span-row.ts'
 import type { Span } from '../../ingest/span.ts'
-import { blockOf, wide } from '../../schema/native/block.ts'
+import { blockOf, joinBlocks, wide } from '../../schema/native/block.ts'
+import { blocksFromBuffers } from '../../schema/native/from-buffers.ts'
 import { testLedger } from '../support/ledger.ts'
 
 const text = fc.oneof(
@@ -89,4 +92,30 @@ test('trace keys never change, since they are stored', () => {
   expect(['', 'trace', '4bf92f3577b34da6a3ce929d0e0e4736'].map(keyOf)).toEqual([
     511771287680908, 1158188532681069, 3572210851206183,
   ])
+})
+
+test('a result in the Buffers format becomes its Native blocks wherever it is cut, unless it ends early', async () => {
+  const { engine } = (await testLedger()).ledger.warehouse
+  const query = `SELECT toLowCardinality(toString(number % 3)) AS label, map('n', number) AS counts FROM numbers(25)
+    SETTINGS max_block_size = 10, max_threads = 1`
+  const columns = [
+    { name: 'label', type: 'LowCardinality(String)' },
+    { name: 'counts', type: 'Map(String, UInt64)' },
+  ]
+  const [buffers, native] = [
+    await buffer(engine.streamBytes(query, 'Buffers')),
+    await buffer(engine.streamBytes(query, 'Native')),
+  ]
+  const blocksOf = (pieces: Buffer[]) => Readable.from(blocksFromBuffers(Readable.from(pieces), columns)).toArray()
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.nat(buffers.length)), async (cuts) => {
+      const edges = [0, ...cuts.toSorted((a, b) => a - b), buffers.length]
+      const blocks = await blocksOf(edges.slice(1).map((end, index) => buffers.subarray(edges[index], end)))
+      expect(blocks.map(({ rows }) => rows)).toEqual([10, 10, 5])
+      expect(joinBlocks(blocks).bytes).toEqual(native)
+    }),
+    { seed: 1, numRuns: 50 },
+  )
+  await expect(blocksOf([buffers.subarray(0, -1)])).rejects.toThrow(/cut off/)
+  await expect(blocksOf([buffers, Buffer.from('Code: 241. DB::Exception')])).rejects.toThrow(/cut off/)
 })

@@ -38,11 +38,11 @@ test('a damaged or newer file is refused, an interrupted restore can be repeated
   expect(await target.get('/status')).toMatchObject({ logged_spans: 0, ingest_refusal: null })
 
   const { engine } = target.ledger.warehouse
-  const { insertTsv } = engine
+  const { insertBlock } = engine
   const broken = vi
-    .spyOn(engine, 'insertTsv')
+    .spyOn(engine, 'insertBlock')
     .mockImplementation((table, ...rest) =>
-      table === 'span_log' ? Promise.reject(new Error('cut off')) : insertTsv(table, ...rest),
+      table === 'span_log' ? Promise.reject(new Error('cut off')) : insertBlock(table, ...rest),
     )
   expect((await restore(target, file)).error).toMatch(/cut off/)
   broken.mockRestore()
