@@ -5,6 +5,7 @@ import { UserError } from '../config/errors.ts'
 import { type Manifest, readEntry, unpack } from '../schema/backup/archive.ts'
 import { type StoredTable, storedTables } from '../schema/backup/stored-tables.ts'
 import { takeLease } from '../schema/lease.ts'
+import { migrationNames } from '../schema/migrate.ts'
 import { MARKS, type Mark, raiseMark, readMark, writeState } from '../schema/state.ts'
 import type { Warehouse } from '../schema/warehouse.ts'
 import { newTicket, writeTickets } from './log/queue.ts'
@@ -41,9 +42,11 @@ export async function checkBackup(
   try {
     const manifest = await unpack(bytes, folder)
     const tables = await storedTables(warehouse.engine)
+    // Under the same migrations, an unknown column is one that somebody added by hand. The insert leaves it out.
+    const isSameSchema = manifest.migrations.length === migrationNames().length
     for (const { name, columns } of manifest.tables) {
       const known = tables.find((table) => table.name === name)?.columns.map((column) => column.name)
-      if (known && columns.every((column) => known.includes(column))) continue
+      if (known && (isSameSchema || columns.every((column) => known.includes(column)))) continue
       throw new UserError(`The backup's table ${name} does not fit this version. Use spanledger ${manifest.release}.`)
     }
     const load: CheckedBackup['load'] = async (onProgress) => {

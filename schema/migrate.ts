@@ -40,6 +40,14 @@ export function migrationNames(): string[] {
   return scriptsIn('migrations').map(({ name }) => name)
 }
 
+/** Others may keep tables of their own in the same database. */
+export function ownTables(): string[] {
+  const created = scriptsIn('migrations').flatMap(({ text }) => [
+    ...text.matchAll(/^CREATE TABLE IF NOT EXISTS (\w+)/gm),
+  ])
+  return created.map(([, name]) => name as string)
+}
+
 async function applyMissing(engine: Engine): Promise<void> {
   await engine.command(withSyncedWrites(HISTORY_TABLE))
   const history = await engine.query<{ name: string; release: string }>(

@@ -1,5 +1,6 @@
 import { LOCAL_SUFFIX } from '../engine/cluster.ts'
 import type { Engine } from '../engine/engine.ts'
+import { ownTables } from '../migrate.ts'
 import type { TypedColumn } from '../native/from-buffers.ts'
 
 export interface StoredTable {
@@ -12,7 +13,7 @@ export interface StoredTable {
 }
 
 /** These describe one installation, or travel in the manifest. */
-const NOT_COPIED = ['migrations', 'leases', 'state', 'batch_queue']
+const NOT_COPIED = ['leases', 'state', 'batch_queue']
 
 /** Every table that a backup holds, as ClickHouse lists them. */
 export async function storedTables(engine: Engine): Promise<StoredTable[]> {
@@ -28,6 +29,7 @@ export async function storedTables(engine: Engine): Promise<StoredTable[]> {
      ) AS listed ON owner = name
      WHERE database = currentDatabase() AND engine LIKE '%MergeTree' ORDER BY name`,
   )
+  const copied = ownTables().filter((name) => !NOT_COPIED.includes(name))
   return tables
     .filter(({ name }) => engine.cluster === null || name.endsWith(LOCAL_SUFFIX))
     .map((table) => ({
@@ -36,5 +38,5 @@ export async function storedTables(engine: Engine): Promise<StoredTable[]> {
       replacing: table.engine.includes('Replacing'),
       rollup: table.partition_key === 'version',
     }))
-    .filter(({ name }) => !NOT_COPIED.includes(name))
+    .filter(({ name }) => copied.includes(name))
 }

@@ -76,3 +76,20 @@ test('spans that are settled between any two tables of a backup come out whole',
   expect(await restore(target, Buffer.concat(pieces))).toHaveProperty('restored_from')
   sent.expectIn(await target.report({ by: 'tenant' }))
 })
+
+test("a user's own tables and columns neither spoil a backup nor stand in the way of a restore", async () => {
+  const [live, target] = [await testLedger(), await testLedger()]
+  await live.load(sent.file)
+  for (const { ledger } of [live, target]) {
+    await ledger.warehouse.engine.command(
+      'CREATE TABLE IF NOT EXISTS notes (note String) ENGINE = MergeTree ORDER BY note',
+    )
+    await ledger.warehouse.engine.insertTsv('notes', ['note'], Buffer.from('mine\n'))
+  }
+  await live.ledger.warehouse.engine.command("ALTER TABLE price_cards ADD COLUMN remark String DEFAULT 'mine'")
+  const backup = Buffer.from(await (await live.request('/backup', {}, { method: 'POST' })).arrayBuffer())
+
+  expect(await restore(target, backup)).toHaveProperty('restored_from')
+  sent.expectIn(await target.report({ by: 'tenant' }))
+  expect(await target.ledger.warehouse.engine.query('SELECT note FROM notes')).toEqual([{ note: 'mine' }])
+})
