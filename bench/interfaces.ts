@@ -27,6 +27,8 @@ export async function benchInterfaces(history: History, target: string[], baseli
     ['alerts'],
     ['doctor'],
     ['prices'],
+    ['settings'],
+    ['keys', 'list'],
     ['status'],
     ['sql', 'SELECT * FROM cost_weekly'],
   ]
@@ -60,7 +62,7 @@ export async function benchInterfaces(history: History, target: string[], baseli
     answered.push([route.replace(/^runs\/.*/, 'runs/:id'), ms(took), times(took / baselineMs)])
   }
   show(`The API, beside the baseline's ${ms(baselineMs)} for a week`, ['', 'Time', 'Of the baseline'], answered)
-  await benchPages(server)
+  await benchPages(server, [...PAGES, `/runs/${first}`])
   await server.stop()
 }
 
@@ -86,20 +88,20 @@ async function benchExport({ to }: History, target: string[]): Promise<void> {
   show('export of five days as CSV', ['', 'Lines', 'Time', 'Peak memory'], rows)
 }
 
-async function benchPages({ url }: Served): Promise<void> {
+async function benchPages({ url }: Served, paths: readonly string[]): Promise<void> {
   const executablePath = findChromium()
   if (executablePath === undefined) return console.log('\nPages were not timed: there is no Chromium on PATH.')
   const browser = await chromium.launch({ executablePath })
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
   const rows: string[][] = []
-  for (const path of PAGES) {
+  for (const path of paths) {
     const load = async (): Promise<void> => {
       await page.goto(url + path)
       const signal = AbortSignal.timeout(30_000)
       // Playwright's own waiting soon looks only every half second.
       while ((await page.locator(COMPLETE).count()) === 0) await sleep(10, undefined, { signal })
     }
-    rows.push([path, ms(await medianMs(load, 3))])
+    rows.push([path.replace(/^\/runs\/.*/, '/runs/:id'), ms(await medianMs(load, 3))])
   }
   await browser.close()
   show('Pages, complete in Chromium on the same cores', ['', 'Time'], rows)

@@ -78,8 +78,13 @@ export class Settler {
       for (const key of batch.traceKeys()) keys.add(key)
       batch.noteMinutes(minutes)
     }
+    const breather = new Breather()
+    await breather.breathe()
     await notes.lookUp(keys)
-    for (const batch of batches) for (const key of batch.traceKeys()) notes.note(key, 'batch', batch.id)
+    for (const batch of batches) {
+      if (breather.due(batch.size)) await breather.breathe()
+      for (const key of batch.traceKeys()) notes.note(key, 'batch', batch.id)
+    }
 
     const taken = work.map(({ ticket }) => ticket)
     const tickets = withHugeTraces ? this.huge.resume(taken, keys) : this.huge.putOff(taken, keys, notes)
@@ -91,7 +96,7 @@ export class Settler {
       prepare: (days, prices) => Promise.all([notes.store(), this.#days.markStale(days), this.#storePrices(prices)]),
     })
     const traces = new Traces(this.#warehouse, notes, inMemory, rules)
-    const round: Round = { notes, traces, rules, rows, breather: new Breather() }
+    const round: Round = { notes, traces, rules, rows, breather }
 
     let sprawling: Set<number>
     try {
