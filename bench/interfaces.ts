@@ -62,7 +62,7 @@ export async function benchInterfaces(history: History, target: string[], baseli
     answered.push([route.replace(/^runs\/.*/, 'runs/:id'), ms(took), times(took / baselineMs)])
   }
   show(`The API, beside the baseline's ${ms(baselineMs)} for a week`, ['', 'Time', 'Of the baseline'], answered)
-  await benchPages(server, [...PAGES, `/runs/${first}`])
+  await benchPages(server, [...PAGES, `/runs/${first}`, `/compare?a=${first}&b=${second}`])
   await server.stop()
 }
 
@@ -101,7 +101,7 @@ async function benchPages({ url }: Served, paths: readonly string[]): Promise<vo
       // Playwright's own waiting soon looks only every half second.
       while ((await page.locator(COMPLETE).count()) === 0) await sleep(10, undefined, { signal })
     }
-    rows.push([path.replace(/^\/runs\/.*/, '/runs/:id'), ms(await medianMs(load, 3))])
+    rows.push([path.replace(/(?<=^\/runs\/).*|(?<=^\/compare).*/, '…'), ms(await medianMs(load, 3))])
   }
   await browser.close()
   show('Pages, complete in Chromium on the same cores', ['', 'Time'], rows)
