@@ -7,8 +7,8 @@ import { findLongRuns, SAMPLE_COLUMNS, samplesOf, wholeRuns } from './whole-runs
 
 /** A day of a million spans fits, and a larger one spills to disk, from where it is read back in small pieces. */
 const SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 150000000, max_bytes_before_external_sort = 100000000,
-  prefer_external_sort_block_bytes = 250000, temporary_files_buffer_size = 65536,
-  min_insert_block_size_bytes = 30000000, max_threads = 1`
+  prefer_external_sort_block_bytes = 250000, temporary_files_buffer_size = 16384,
+  aggregation_memory_efficient_merge_threads = 1, min_insert_block_size_bytes = 30000000, max_threads = 1`
 
 async function insert(db: Database, table: string, version: number, columns: string[], rows: Rows): Promise<void> {
   const selected = rows.select([sql.val(version).as('written'), ...columns]).modifyEnd(SETTINGS)

@@ -1,3 +1,4 @@
+import { collectGarbage } from '../../config/garbage.ts'
 import { type Lease, takeLease } from '../../schema/lease.ts'
 import { readMark } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
@@ -96,6 +97,7 @@ export class Term {
     await this.#retention.finish()
     let rollUp = await this.#nextRollup('finishing')
     if (rollUp === null) return
+    collectGarbage()
     for (; rollUp !== null; rollUp = await this.#nextRollup('finishing')) await rollUp(true)
     if (!this.#warehouse.engine.shared) await this.#days.dropReplaced(0)
   }
