@@ -5,7 +5,7 @@ import { from, type Rows } from './rows.ts'
 import { RUN_COLUMNS, WORK_COLUMNS } from './run-features.ts'
 import { findLongRuns, SAMPLE_COLUMNS, samplesOf, wholeRuns } from './whole-runs.ts'
 
-/** A day of a million spans fits, and a larger one spills to disk, from where it is read back in small pieces. */
+/** A day of 600,000 spans fits, and a larger one spills to disk, from where it is read back in small pieces. */
 const SETTINGS = sql`SETTINGS max_bytes_before_external_group_by = 150000000, max_bytes_before_external_sort = 100000000,
   prefer_external_sort_block_bytes = 250000, temporary_files_buffer_size = 16384,
   aggregation_memory_efficient_merge_threads = 1, min_insert_block_size_bytes = 30000000, max_threads = 1`
