@@ -100,10 +100,7 @@ export async function benchImport({ seed, newTarget }: Setup, spans: number): Pr
       for (last of recent(seed, spans, shape)) yield* shape.encoding === 'json' ? [last.body, '\n'] : [last.body]
     }, createWriteStream(file))
     const target = newTarget()
-    let peak = 0
-    const took = await millisecondsOf(async () => {
-      peak = (await runCli('import', file, ...target)).peakMegabytes
-    })
+    const { took, peak } = await runCli('import', file, ...target)
     const report = await runCli('report', '--period', 'all', '--by', '', '--format', 'json', ...target)
     checkTotal(report.stdout, expectedTotal((last as WorkloadRequest).totals.overall))
     rows.push([`${name}, ${(statSync(file).size / 1e9).toFixed(1)} GB`, rate((1_000 * spans) / took), `${peak} MB`])

@@ -77,10 +77,7 @@ async function benchExport({ to }: History, target: string[]): Promise<void> {
   const period = ['--from', new Date(to - 5 * DAY_MS).toISOString(), '--to', new Date(to).toISOString()]
   const rows: string[][] = []
   for (const by of ['tenant', 'tenant,business_path,step,model,day']) {
-    let peak = 0
-    const took = await millisecondsOf(async () => {
-      peak = (await runCli('export', ...period, '--by', by, '--format', 'csv', '--out', file, ...target)).peakMegabytes
-    })
+    const { took, peak } = await runCli('export', ...period, '--by', by, '--format', 'csv', '--out', file, ...target)
     let lines = 0
     for await (const _ of createInterface(createReadStream(file))) lines++
     rows.push([`by ${by}`, lines.toLocaleString('en-US'), ms(took), `${peak} MB`])

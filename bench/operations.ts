@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { dayOf } from '../schema/calendar.ts'
 import type { History } from './history.ts'
 import type { Setup } from './ingest.ts'
-import { millisecondsOf, ms, show } from './measure.ts'
+import { ms, show } from './measure.ts'
 import { runCli, scratchDirectory } from './processes.ts'
 import { checkTotal } from './traffic.ts'
 
@@ -15,10 +15,7 @@ export async function benchOperations({ newTarget }: Setup, history: History, ta
   const month = dayOf(history.from, 'UTC').slice(0, 7)
   const rows: string[][] = []
   const time = async (name: string, command: string[], on = target): Promise<void> => {
-    let peak = 0
-    const took = await millisecondsOf(async () => {
-      peak = (await runCli(...command, ...on)).peakMegabytes
-    })
+    const { took, peak } = await runCli(...command, ...on)
     const file = command.find((part) => part.startsWith(folder))
     rows.push([name, ms(took), `${peak} MB`, file ? `${(statSync(file).size / 1e6).toFixed(1)} MB` : ''])
   }

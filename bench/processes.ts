@@ -75,13 +75,14 @@ function peakMegabytes({ pid }: ChildProcess): number {
   }
 }
 
-/** Runs the CLI to its end. */
-export async function runCli(...cliArguments: string[]): Promise<{ stdout: string; peakMegabytes: number }> {
+/** Runs the CLI to its end. `took` is in milliseconds, and `peak` in megabytes. */
+export async function runCli(...cliArguments: string[]): Promise<{ stdout: string; took: number; peak: number }> {
+  const began = performance.now()
   const run = promisify(execFile)(BIN, cliArguments, { maxBuffer: 2 ** 29 })
   let peak = 0
   const sampler = setInterval(() => {
     peak = peakMegabytes(run.child) || peak
   }, 100)
   const { stdout } = await run.finally(() => clearInterval(sampler))
-  return { stdout, peakMegabytes: peak }
+  return { stdout, took: performance.now() - began, peak }
 }
