@@ -167,7 +167,7 @@ export class Receiver {
 
   #beginCommit(): Commit {
     this.#lastBatch = Math.max(Date.now(), this.#lastBatch + 1)
-    // Senders that wait for an answer before they go on never arrive during a write, and must not be kept waiting.
+    // A lone sender that waits for each answer never arrives during a write, and must not be kept waiting.
     const isStream = this.#writing
     const commit: Commit = {
       batch: this.#lastBatch,

@@ -10,7 +10,8 @@ import { messageOf, UserError } from '../../config/errors.ts'
 import { VERSION } from '../../config/package.ts'
 import { migrationNames } from '../migrate.ts'
 
-// A backup is a tar file of gzipped pieces in ClickHouse's Native format. Its manifest comes last, so a file that has one is whole.
+// A backup is a tar file of gzipped pieces in ClickHouse's Native format.
+// Its manifest comes last, so a file that has one is whole.
 
 export const MANIFEST = 'manifest.json.gz'
 export const FORMAT = 1
