@@ -18,6 +18,7 @@ export const FORMAT = 1
 
 const BLOCK = 512
 const PIECE_NAME = /^\w+\.\d+\.native\.gz$/
+/** A piece ends only between blocks, and a block of very long rows is far over the usual size. */
 const MAX_PIECE_BYTES = 2 ** 30
 
 const origin = z.object({ format: z.int(), release: z.string(), migrations: z.array(z.string()) })

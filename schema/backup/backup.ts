@@ -88,8 +88,7 @@ class Copier {
       pieces.push({ name, rows, sha256 })
       return bytes
     }
-    const query = `SELECT ${listed(table)} FROM ${source(table)} SETTINGS max_threads = 1, max_block_size = 8192`
-    const contents = inPieces(blocksFromBuffers(this.#engine.streamBytes(query, 'Buffers'), table.columns))
+    const contents = inPieces(blocksOf(this.#engine, table))
     try {
       for (let next = await contents.next(); !next.done; ) {
         // One piece is compressed while the next is read.
@@ -141,6 +140,17 @@ function listed({ columns }: StoredTable): string {
 /** Which of two rows is the later may depend on the order of their inserts, which a copy loses. */
 function source({ name, replacing }: StoredTable): string {
   return replacing ? `${name} FINAL` : name
+}
+
+/** FINAL takes about 10 MB for each part that it reads, so a whole history at once would take gigabytes. */
+async function* blocksOf(engine: Engine, table: StoredTable): AsyncGenerator<NativeBlock> {
+  const partitions = table.replacing
+    ? await engine.query<{ id: string }>(`SELECT DISTINCT _partition_id AS id FROM ${table.name} ORDER BY id`)
+    : null
+  for (const filter of partitions?.map(({ id }) => `_partition_id = '${id}'`) ?? ['1']) {
+    const query = `SELECT ${listed(table)} FROM ${source(table)} WHERE ${filter} SETTINGS max_threads = 1, max_block_size = 8192`
+    yield* blocksFromBuffers(engine.streamBytes(query, 'Buffers'), table.columns)
+  }
 }
 
 async function* inPieces(blocks: AsyncIterable<NativeBlock>): AsyncGenerator<NativeBlock> {

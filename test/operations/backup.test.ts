@@ -77,6 +77,37 @@ test('spans that are settled between any two tables of a backup come out whole',
   sent.expectIn(await target.report({ by: 'tenant' }))
 })
 
+test.each([1, 2, 3])('spans that move to another partition after %i were copied come out once', async (copied) => {
+  const [live, target] = [await testLedger(), await testLedger()]
+  const [september, october] = [Date.UTC(2026, 8, 30, 12), Date.UTC(2026, 9, 1, 12)]
+  const places = [september, october].flatMap((startMs) => [
+    (id: string, endMs: number) => ({ traceId: id, spanId: id, startMs, endMs }),
+    (id: string, endMs: number) => call(id, { traceId: id, startMs, endMs }),
+  ])
+  const moves = places.flatMap((from, a) => places.map((to, b) => ({ id: `${a} to ${b}`, from, to })))
+  const roots = moves.map(({ id }) => call(`${id} root`, { traceId: id, startMs: september }))
+  await live.send([...roots, ...moves.map(({ id, from }) => from(id, october + 1))])
+  const stepsOf = ({ ledger }: TestLedger) =>
+    ledger.warehouse.engine.query('SELECT trace_id, span_id, start_time, cost_usd FROM steps ORDER BY ALL')
+  const before = await stepsOf(live)
+
+  const { engine } = live.ledger.warehouse
+  const streamBytes = engine.streamBytes.bind(engine)
+  let partitions = 0
+  vi.spyOn(engine, 'streamBytes').mockImplementation(async function* (query, format) {
+    const isNow = query.includes('FROM step_rows') && partitions++ === copied
+    if (isNow) await live.send(moves.map(({ id, to }) => to(id, october + 2)))
+    yield* streamBytes(query, format)
+  })
+  const pieces: Buffer[] = []
+  for await (const piece of backUp(live.ledger.warehouse)) pieces.push(piece)
+  expect(partitions).toBe(4)
+  expect(await stepsOf(live)).not.toEqual(before)
+
+  expect(await restore(target, Buffer.concat(pieces))).toHaveProperty('restored_from')
+  expect(await stepsOf(target)).toEqual(await stepsOf(live))
+})
+
 test("a user's own tables and columns neither spoil a backup nor stand in the way of a restore", async () => {
   const [live, target] = [await testLedger(), await testLedger()]
   await live.load(sent.file)
