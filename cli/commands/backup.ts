@@ -8,6 +8,7 @@ import { displayCount } from '../../text/words.ts'
 import { withApi } from '../connect.ts'
 import { command, type FormatOptions, formatOption } from '../options.ts'
 import { print } from '../output/print.ts'
+import { withStopwatch } from '../output/progress.ts'
 
 export const backupCommand = command(
   'backup <file>',
@@ -21,10 +22,12 @@ export const backupCommand = command(
     if (file === '-' || existing?.isFile() === false) throw new UserError(`${file} is not a file. Name one to write.`)
     const partial = `${file}.${process.pid}.partial`
     try {
-      await withApi(self, async (api) => {
-        const { body } = await api.backup.$post()
-        await pipeline(body as ReadableStream, createWriteStream(partial, { mode: 0o600, flush: true }))
-      })
+      await withApi(self, (api) =>
+        withStopwatch('Backing up', async (tally) => {
+          const { body } = await api.backup.$post()
+          await pipeline(tally(body as ReadableStream), createWriteStream(partial, { mode: 0o600, flush: true }))
+        }),
+      )
       await refuseCutShort(partial)
       await rename(partial, file)
     } catch (error) {

@@ -8,6 +8,7 @@ import { monthParam, printRecord, type SignatureOptions, signatureOf, withSignat
 import { withApi } from '../connect.ts'
 import { command, type FormatOptions, formatOption } from '../options.ts'
 import { print } from '../output/print.ts'
+import { withStopwatch } from '../output/progress.ts'
 import { table } from '../output/table.ts'
 import { aside, heading } from '../output/terminal.ts'
 
@@ -35,7 +36,9 @@ export const closeCommand = withSignature(
     await withApi(self, async (api) => {
       if (month === undefined) return list(api, options)
       const json = { ...signatureOf(options), force: options.force }
-      const record = await parseResponse(api.periods[':month'].close.$post({ param: monthParam(month), json }))
+      const record = await withStopwatch('Closing', () =>
+        parseResponse(api.periods[':month'].close.$post({ param: monthParam(month), json })),
+      )
       printRecord(options, record, [
         `Closed ${record.month} at ${displayAmount(record.total, record.currency)}. Later changes will be adjustments.`,
         aside(`SHA-256 of spanledger export --period ${record.month}: ${record.sha256}`),

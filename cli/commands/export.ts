@@ -9,6 +9,7 @@ import { messageOf, UserError } from '../../config/errors.ts'
 import { withApi } from '../connect.ts'
 import { command, type PeriodOptions, type WhereOptions, whereOption, withPeriod } from '../options.ts'
 import { printBlocks } from '../output/print.ts'
+import { withStopwatch } from '../output/progress.ts'
 import { statementBlocks } from '../output/statement.ts'
 import { note, printable } from '../output/terminal.ts'
 
@@ -51,10 +52,15 @@ export const exportCommand = withPeriod(
       throw new UserError('A workbook cannot be shown in a terminal. Add --out statement.xlsx.')
     }
     await withApi(self, async (api) => {
-      const response = await api.export.$get({ query: { ...request, format } })
-      await (toStdout ? show(response.body as Body) : save(response.body as Body, out))
+      const deliver = async (write: (body: Body) => Promise<void>): Promise<string | null> => {
+        const { body, headers } = await api.export.$get({ query: { ...request, format } })
+        await write(body as Body)
+        return headers.get('Spanledger-Notice')
+      }
+      const notice = toStdout
+        ? await deliver(show)
+        : await withStopwatch('Exporting', (tally) => deliver((body) => save(tally(body), out)))
       if (!toStdout) note(`Wrote ${out}.`)
-      const notice = response.headers.get('Spanledger-Notice')
       if (notice) note(notice)
     })
   })
@@ -78,7 +84,7 @@ async function* forTerminal(body: Body): AsyncGenerator<string> {
 }
 
 /** Beside the file first, so that a failure leaves what was there. */
-async function save(body: Body, named: string): Promise<void> {
+async function save(body: AsyncIterable<Uint8Array>, named: string): Promise<void> {
   const file = await realpath(named).catch(() => named)
   const existing = await stat(file).catch(() => null)
   // A device or a pipe, such as /dev/null, must not be replaced.
