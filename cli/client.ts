@@ -3,7 +3,13 @@ import type { Api } from '../api/app.ts'
 import { messageOf, UserError } from '../config/errors.ts'
 
 export type Client = ReturnType<typeof hc<Api>>
+type Dispatcher = NonNullable<RequestInit['dispatcher']>
 type Fetch = (request: Request) => Response | Promise<Response>
+
+/** fetch gives up after five minutes, and a large month takes longer to close or to draw up. */
+const LONGEST_JOB_MS = 6 * 3_600_000
+
+let dispatcher: Dispatcher | undefined
 
 /** The typed API, over HTTP or in process. A failure is thrown as a `UserError` with the API's own words. */
 export function createClient(baseUrl: string, key: string | undefined, send: Fetch = sendOverHttp): Client {
@@ -20,8 +26,11 @@ export function createClient(baseUrl: string, key: string | undefined, send: Fet
 }
 
 async function sendOverHttp(request: Request): Promise<Response> {
+  const { Agent } = await import('undici')
+  // Node's types are those of another version of undici.
+  dispatcher ??= new Agent({ headersTimeout: LONGEST_JOB_MS }) as unknown as Dispatcher
   try {
-    return await fetch(request)
+    return await fetch(request, { dispatcher })
   } catch (error) {
     const cause = messageOf((error as Error).cause ?? error)
     throw new UserError(`Cannot reach ${new URL(request.url).origin}: ${cause}. Is spanledger serve running there?`)
