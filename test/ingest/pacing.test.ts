@@ -22,7 +22,7 @@ test('a stream of requests is stored whole, in far fewer commits', async () => {
   await ledger.ledger.pipeline.settled()
   expect((await ledger.report()).total).toMatchObject({ calls: 200, cost_usd: '0.56' })
   const batches = await ledger.ledger.warehouse.engine.query('SELECT DISTINCT batch FROM span_log')
-  expect(batches.length).toBeLessThan(50)
+  expect(batches.length).toBeLessThan(25)
 })
 
 test('a quiet day is rolled up in the end, though the queue never empties', async () => {
