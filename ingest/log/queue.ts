@@ -52,6 +52,10 @@ export function readBacklog(db: Database, arrivedBy = Number.MAX_SAFE_INTEGER): 
     .executeTakeFirstOrThrow()
 }
 
+export function spansOf(tickets: readonly Ticket[]): number {
+  return tickets.reduce((total, { spans }) => total + spans, 0)
+}
+
 /** Queues again each batch that holds a matching span, and returns how many spans that is. */
 export async function replayBatches(warehouse: Warehouse, matches: Expression<SqlBool> = sql`1`): Promise<number> {
   const batches = await warehouse.db

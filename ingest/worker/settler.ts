@@ -2,12 +2,13 @@ import type { Price } from '../../pricing/types.ts'
 import { dayCounter } from '../../schema/calendar.ts'
 import { blockOf, text } from '../../schema/native/block.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
-import { type Ticket, writeTickets } from '../log/queue.ts'
+import { spansOf, type Ticket, writeTickets } from '../log/queue.ts'
 import type { Rules } from '../rules.ts'
 import { Labeller } from '../settle/labeller.ts'
 import type { SettleRules } from '../settle/settle.ts'
 import { Batches, type Work } from './batches.ts'
 import { Breather } from './breathe.ts'
+import type { Compactor } from './compactor.ts'
 import type { Days } from './days.ts'
 import { HugeTraces } from './huge-traces.ts'
 import { IndexNotes } from './index-notes.ts'
@@ -38,6 +39,7 @@ export class Settler {
   readonly #rules: Rules
   readonly #versions: Versions
   readonly #days: Days
+  readonly #compactor: Compactor
   readonly #index: TraceIndex
   readonly #batches: Batches
   readonly #open = new OpenTraces()
@@ -47,11 +49,12 @@ export class Settler {
   /** The tickets that the last round completes or left waiting, and its writes. */
   #last = { tickets: new Set<string>(), stored: Promise.resolve() }
 
-  constructor(warehouse: Warehouse, rules: Rules, versions: Versions, days: Days) {
+  constructor(warehouse: Warehouse, rules: Rules, versions: Versions, days: Days, compactor: Compactor) {
     this.#warehouse = warehouse
     this.#rules = rules
     this.#versions = versions
     this.#days = days
+    this.#compactor = compactor
     this.#index = new TraceIndex(warehouse)
     this.#batches = new Batches(warehouse)
   }
@@ -87,6 +90,7 @@ export class Settler {
     }
 
     const taken = work.map(({ ticket }) => ticket)
+    this.#compactor.noteReplay(spansOf(taken.filter(({ replay }) => replay === 1)), minutes)
     const tickets = withHugeTraces ? this.huge.resume(taken, keys) : this.huge.putOff(taken, keys, notes)
     const scope = this.#open.exchange({ keys, minutes, tickets }, isFollowed ? batches : [])
     const rows = new StepRows(this.#warehouse, this.#builders, rules, {

@@ -3,6 +3,7 @@ import { type Lease, takeLease } from '../../schema/lease.ts'
 import { readMark } from '../../schema/state.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Rulebook, Rules } from '../rules.ts'
+import { Compactor } from './compactor.ts'
 import { Days, type RollUp } from './days.ts'
 import { fenced } from './fence.ts'
 import { followRules, followsRules } from './follow-rules.ts'
@@ -21,6 +22,7 @@ export class Term {
   readonly #rules: Rules
   readonly #days: Days
   readonly #retention: Retention
+  readonly #compactor: Compactor
   /** The rollup that is running beside the rounds. */
   #rollup: Promise<void> | null = null
   #rollupFailure: unknown = null
@@ -33,12 +35,14 @@ export class Term {
     versions: Versions,
     days: Days,
     intake: Intake,
+    compactor: Compactor,
   ) {
     this.#warehouse = warehouse
     this.#lease = lease
     this.#rules = rules
     this.#days = days
-    this.settler = new Settler(warehouse, rules, versions, days)
+    this.#compactor = compactor
+    this.settler = new Settler(warehouse, rules, versions, days, compactor)
     this.#retention = new Retention(warehouse, rules.settings, days, intake)
   }
 
@@ -55,7 +59,8 @@ export class Term {
       const versions = new Versions(warehouse, lease.term)
       await followRules(warehouse, rules)
       const days = await Days.load(warehouse, versions, rules.settings.timezone)
-      return new Term(warehouse, lease, rules, versions, days, intake)
+      // Unfenced: a merge changes no answer, and must be stoppable when the lease is lost.
+      return new Term(warehouse, lease, rules, versions, days, intake, new Compactor(open))
     } catch (error) {
       await lease.release()
       throw error
@@ -75,6 +80,7 @@ export class Term {
 
   /** Call it between rounds, once they are stored. */
   async startRollup(pace: 'idle' | 'busy', onEnd: () => void): Promise<void> {
+    await this.#compactor.start()
     if (this.#rollup !== null) return
     const rollUp = (await this.#retention.nextRollup()) ?? (await this.#nextRollup(pace))
     if (rollUp === null) return
@@ -88,24 +94,30 @@ export class Term {
       })
   }
 
-  /** Rolls up every stale day, and expires what is due. Only `end` may follow. */
+  /** Rolls up every stale day, expires what is due, and merges what was replayed. Only `end` may follow. */
   async tidy(): Promise<void> {
     await this.settler.stored()
     await this.settler.close()
     await this.#rollup
     if (this.#rollupFailure !== null) throw this.#rollupFailure
     await this.#retention.finish()
+    await this.#compactor.start()
+    await this.#rollUpAll()
+    await this.#compactor.finish()
+  }
+
+  async end(): Promise<void> {
+    await this.#rollup
+    await Promise.all([this.#retention.close(), this.settler.close(), this.#compactor.close()])
+    await this.#lease.release()
+  }
+
+  async #rollUpAll(): Promise<void> {
     let rollUp = await this.#nextRollup('finishing')
     if (rollUp === null) return
     collectGarbage()
     for (; rollUp !== null; rollUp = await this.#nextRollup('finishing')) await rollUp(true)
     if (!this.#warehouse.engine.shared) await this.#days.dropReplaced(0)
-  }
-
-  async end(): Promise<void> {
-    await this.#rollup
-    await Promise.all([this.#retention.close(), this.settler.close()])
-    await this.#lease.release()
   }
 
   async #nextRollup(pace: 'idle' | 'busy' | 'finishing'): Promise<RollUp | null> {

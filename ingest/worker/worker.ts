@@ -6,7 +6,7 @@ import { MINUTE_MS } from '../../schema/calendar.ts'
 import { LeaseLost } from '../../schema/lease.ts'
 import type { Warehouse } from '../../schema/warehouse.ts'
 import type { Gate } from '../gate.ts'
-import { pendingTickets, type Ticket } from '../log/queue.ts'
+import { pendingTickets, spansOf, type Ticket } from '../log/queue.ts'
 import type { Rulebook } from '../rules.ts'
 import { TraceQuota } from '../trace-quota.ts'
 import { Handoff } from './handoff.ts'
@@ -226,8 +226,4 @@ function firstRound(pending: readonly Ticket[]): Ticket[] {
     spans += ticket.spans
     return index === 0 || (index < ROUND_TICKETS && spans <= ROUND_SPANS)
   })
-}
-
-function spansOf(tickets: readonly Ticket[]): number {
-  return tickets.reduce((total, { spans }) => total + spans, 0)
 }
