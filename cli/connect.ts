@@ -6,7 +6,7 @@ import { UserError } from '../config/errors.ts'
 import { type Client, createClient } from './client.ts'
 import { findHolder, type Holder } from './holder.ts'
 import { settingsFileOf, targetOf } from './options.ts'
-import { progress } from './output/progress.ts'
+import { progress, withStopwatch } from './output/progress.ts'
 import { note } from './output/terminal.ts'
 
 const BUSY_PATIENCE_MS = 120_000
@@ -48,7 +48,7 @@ export async function withApi<Result>(from: Command, use: (api: Client) => Promi
     if ((await opened.pipeline.backlog()).spans > 0) await awaitReplay(api, left)
     return await use(api)
   } finally {
-    await opened.close(true)
+    await withStopwatch('Rolling up', () => opened.close(true))
   }
 }
 
